@@ -54,7 +54,9 @@ def pictures(
     on: Day | None = None,
 ) -> list[Path]:
     """Draw each date with a usable paddock, and each paddock's series. Return the PNG files."""
-    from swardcast.report import imagery
+    from swardcast.report.imagery import scene_figure
+    from swardcast.report.pictures import save
+    from swardcast.report.series_pictures import DRAWN, series_drawer
 
     farm = _farm(folder)
     first, last = as_day(start) if start else date.min, as_day(on) if on else date.max
@@ -72,17 +74,18 @@ def pictures(
         faults = dict(zip(rows["paddock_id"], rows["fault"], strict=True))
         files.append(Path(output, f"{overpass.date}.png"))
         paddocks = farm.book.on(overpass.date)
-        imagery.save(imagery.scene_figure(farm.cube, overpass, paddocks, faults), files[-1])
+        save(scene_figure(farm.cube, overpass, paddocks, faults), files[-1])
     names = _names(farm, series["paddock_id"], last)
     events = [event for event in farm.events() if first <= event.date <= last]
-    credit = credit_of(image for image in farm.images if first <= image.date <= last)
+    draw = series_drawer(credit_of(image for image in farm.images if first <= image.date <= last))
+    rows_of, taken = series[DRAWN].groupby(series["paddock_id"]), set()
     for key, name in track(names.items(), "Drawing paddocks", total=len(names)):
         safe = "".join(letter if letter.isalnum() else "-" for letter in name)[:60]
-        taken = f"paddock-{safe}.png".casefold() in {file.name.casefold() for file in files}
-        files.append(Path(output, f"paddock-{safe}-{key}.png" if taken else f"paddock-{safe}.png"))
+        safe += f"-{key}" * (safe.casefold() in taken)
+        taken.add(safe.casefold())
+        files.append(Path(output, f"paddock-{safe}.png"))
         own = [event for event in events if event.paddock_id == key]
-        rows = series[series["paddock_id"] == key]
-        imagery.save(imagery.series_figure(name, rows, own, credit), files[-1])
+        draw(files[-1], name, rows_of.get_group(key), own)
     return files
 
 

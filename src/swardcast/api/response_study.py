@@ -68,6 +68,7 @@ def study(
     scheduler : str, optional
         The address of a Dask cluster, to use in place of threads.
     """
+    from swardcast.report.pictures import save
     from swardcast.report.transfer import comparison_figure, slides_figure
 
     places, folder = [as_place(each) for each in (origin, *targets)], Path(output)
@@ -91,9 +92,8 @@ def study(
         )
     with replacing(folder / "answers.txt") as draft:
         draft.write_text("\n\n".join(answers) + "\n", encoding="utf-8")
-    for name, draw in (("slides", slides_figure), ("comparison", comparison_figure)):
-        with replacing(folder / f"{name}.png") as draft:
-            draw(tables[name]).savefig(draft, format="png", dpi=100)
+    save(slides_figure(tables["slides"]), folder / "slides.png")
+    save(comparison_figure(tables["comparison"]), folder / "comparison.png")
 
     notes = [note for place in places for note in place.notes]
     if (years := len(run.slides[0][places[0].name].training)) < MANY_YEARS:

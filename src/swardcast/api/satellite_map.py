@@ -173,7 +173,7 @@ def make_map(
         table.insert(0, "name", land.parcels["name"])
         table = _with_notes(table, survey.radar, notes)
         write_csv(files[2], list(table.columns), table.itertuples(index=False))
-        from swardcast.report.imagery import save
+        from swardcast.report.pictures import save
         from swardcast.report.satellite_map import map_figure
 
         outlines = land.parcels["outline"].to_numpy()

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
-from swardcast.drafts import replacing
 from swardcast.heights.overview import Overview
 from swardcast.heights.series import HEIGHT
+from swardcast.report.pictures import save
 
 MOST_PANELS = 5
 GREEN, GREY = "#2e7d32", "#d9d9d9"
@@ -33,8 +33,7 @@ def draw_pictures(folder: Path, overview: Overview, training: Mapping[str, Any])
         figures["loss"] = _loss(training)
     paths = [folder / f"{name}.png" for name in figures]
     for path, figure in zip(paths, figures.values(), strict=True):
-        with replacing(path) as draft:
-            figure.savefig(draft, format="png", dpi=100)
+        save(figure, path)
     return paths
 
 

@@ -1,20 +1,16 @@
-"""Pictures of a satellite pass over the farm, and of one paddock through time."""
+"""Pictures of a satellite pass over the farm, or over one paddock."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import shapely
-from matplotlib import dates, patheffects
+from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from swardcast.drafts import replacing
 from swardcast.farm.paddocks import PaddockOnDay
-from swardcast.farm.records import ProbableEvent
-from swardcast.satellite.bands import OPTICAL, Layers
+from swardcast.satellite.bands import Layers
 from swardcast.satellite.credit import credit_of
 from swardcast.satellite.cube import Cube, Pass
 from swardcast.satellite.grid import Block, blocks
@@ -25,7 +21,7 @@ from swardcast.satellite.series import ndvi
 WHITE = 0.22
 NDVI_RANGE = (0.2, 0.95)
 BORDER_M = 60
-GREEN, GREY, AMBER = "#23722f", "#b4b4b4", "#e69f00"
+GREY = "#b4b4b4"
 HALO = [patheffects.withStroke(linewidth=2, foreground="black")]
 
 
@@ -62,7 +58,7 @@ def scene_figure(
         _outlines(right, block, [faults.get(paddock.id, "no data") for paddock in own], "black")
     usable = sum(not fault for fault in faults.values())
     figure.suptitle(f"{overpass.date}: {usable} of {len(mapped)} paddocks usable", weight="bold")
-    _sign(figure, credit_of(overpass.images))
+    sign(figure, credit_of(overpass.images))
     return figure
 
 
@@ -79,58 +75,8 @@ def paddock_figure(cube: Cube, overpass: Pass, outline: str) -> Figure:
     return figure
 
 
-def series_figure(
-    name: str, rows: pd.DataFrame, events: Sequence[ProbableEvent], credit: str
-) -> Figure:
-    """Return a paddock's NDVI with its probable cuts and grazings, above its radar by track."""
-    optical, radar = rows[rows["sensor"] == OPTICAL], rows[rows["sensor"] != OPTICAL]
-    radar = radar[radar["fault"] == ""]
-    figure = Figure(figsize=(11, 6 if len(radar) else 3.8))
-    figure.subplots_adjust(left=0.07, right=0.8, bottom=0.09, top=0.92, hspace=0.08)
-    panels = figure.subplots(1 + bool(len(radar)), sharex=True, squeeze=False)[:, 0]
-    top, usable = panels[0], optical[optical["fault"] == ""]
-    top.errorbar(
-        usable["date"],
-        usable["NDVI"],
-        usable["NDVI_sd"],
-        fmt="o-",
-        color=GREEN,
-        markersize=4,
-        linewidth=0.8,
-        label="Mean and spread",
-    )
-    lost = optical["date"][optical["fault"] != ""]
-    top.plot(lost, np.full(len(lost), 0.03), "|", color="grey", label="Image not usable")
-    for at, event in enumerate(events):
-        label = None if at else "Probably cut or grazed"
-        span = dates.date2num([event.date_from, event.date])
-        top.axvspan(*span, color=AMBER, alpha=0.3, linewidth=0, label=label)
-    # Left to itself, the axis of a single date spans four years.
-    ends = dates.date2num([rows["date"].min(), rows["date"].max(), *(e.date_from for e in events)])
-    margin_days = max(3, 0.03 * np.ptp(ends))
-    top.set(xlim=(ends.min() - margin_days, ends.max() + margin_days), ylim=(0, 1), ylabel="NDVI")
-    top.set_title(f"Paddock {name}", loc="left", weight="bold", parse_math=False)
-    for at, ((sensor, track), own) in enumerate(radar.groupby(["sensor", "track"])):
-        for polarisation, style in ("VV", ".-"), ("VH", ".:"):
-            label = f"{polarisation} {sensor}, track {track}"
-            values = own[f"{polarisation}_db"]
-            panels[-1].plot(own["date"], values, style, color=f"C{at}", linewidth=0.8, label=label)
-        panels[-1].set_ylabel("Backscatter (dB)")
-    for panel in panels:
-        panel.grid(color="#e6e6e6")
-        panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
-    top.xaxis.set_major_formatter(dates.ConciseDateFormatter(top.xaxis.get_major_locator()))
-    _sign(figure, credit)
-    return figure
-
-
-def save(figure: Figure, path: Path) -> None:
-    """Write a picture as a PNG, whole or not at all."""
-    with replacing(path, durable=False) as draft:
-        figure.savefig(draft, format="png")
-
-
-def _sign(figure: Figure, credit: str) -> None:
+def sign(figure: Figure, credit: str) -> None:
+    """Put the images' credit in a corner."""
     figure.text(0.995, 0.002, credit, size=7, ha="right", va="bottom")
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from swardcast.drafts import replacing
 from swardcast.heights.series import Maps
 from swardcast.report.heights import GREY
+from swardcast.report.pictures import save
 
 MOST_PANELS, MOST_PIXELS = 6, 1200
 
@@ -32,5 +32,4 @@ def draw_survey(path: Path, maps: Maps) -> None:
         panel.locator_params(nbins=4)
     figure.colorbar(shown, ax=figure.axes, shrink=0.7, extend="max", label="mm")
     figure.suptitle("Sward height. Grey is not measured.", weight="bold")
-    with replacing(path) as draft:
-        figure.savefig(draft, format="png", dpi=110)
+    save(figure, path, dpi=110)
