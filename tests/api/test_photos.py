@@ -54,7 +54,7 @@ def test_a_trained_model_knows_its_method(command, tmp_path):
     assert not own.equals(photos.analyse(tmp_path / "0.jpg", method="classic"))
     with pytest.raises(InputError, match="is a model of the classic method"):
         photos.analyse(tmp_path / "0.jpg", model=model, method="learned")
-    with pytest.raises(InputError, match="is a photo or an input"):
+    with pytest.raises(InputError, match="is already used by this command"):
         photos.train(labels, output=labels, method="classic")
 
 
@@ -82,7 +82,7 @@ def test_bad_choices_are_refused_before_any_work(tmp_path):
         ({"model": tmp_path / "other"}, "not a model of photos"),
         ({"model": path}, "not a swardcast model"),
         ({"edges": "sobel"}, "belong to the classic method"),
-        ({"output": path}, "is a photo or an input"),
+        ({"output": path}, "is a name for a photo"),
         ({"output": tmp_path / "absent/out.csv"}, "cannot be written"),
     ):
         with pytest.raises(InputError, match=message):

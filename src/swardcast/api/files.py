@@ -1,12 +1,28 @@
 """What the calls that are given files have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from swardcast.errors import InputError
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 File = str | PathLike[str]
+
+
+def as_paths(files: File | Iterable[File]) -> list[Path]:
+    """Return one file or several as a list."""
+    return [Path(each) for each in ([files] if isinstance(files, str | PathLike) else files)]
+
+
+def write_frame(path: File, table: "DataFrame") -> None:
+    """Write a table as `write_csv` does, without its index."""
+    from swardcast.tables import write_csv
+
+    write_csv(Path(path), list(table.columns), table.itertuples(index=False))
 
 
 def check_outputs(sources: Sequence[object], *outputs: File | None) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from swardcast.api.files import File
+from swardcast.api.files import File, as_paths
 from swardcast.api.outcome import Outcome
 from swardcast.api.update import check_request, updated_parts
 from swardcast.errors import InputError, file_trouble
@@ -68,7 +68,7 @@ def update_farms(
 def find_farms(named: File | Iterable[File]) -> list[Path]:
     """Return each farm once. A folder that is no farm stands for the farms directly in it."""
     found: dict[object, Path] = {}
-    for path in map(Path, [named] if isinstance(named, str | os.PathLike) else named):
+    for path in as_paths(named):
         for farm in _farms_in(path) or [path]:
             found.setdefault(_identity(farm), farm)
     return list(found.values())

@@ -1,8 +1,8 @@
 """The height maps that a farm keeps, as a series to forecast or train on."""
 
-from os import PathLike
 from pathlib import Path
 
+from swardcast.api.files import as_paths
 from swardcast.errors import InputError
 from swardcast.farm.folder import FarmFolder
 from swardcast.farm.matching import PaddockMatcher
@@ -17,8 +17,8 @@ def farm_named(paths: Paths | Maps) -> FarmFolder | None:
     """Return the farm whose folder, or whose folder of height maps, is the one path given."""
     if isinstance(paths, Maps):
         return None
-    given = [paths] if isinstance(paths, str | PathLike) else paths
-    for path in map(Path.resolve, map(Path, given if len(given) == 1 else ())):
+    given = as_paths(paths)
+    for path in map(Path.resolve, given if len(given) == 1 else ()):
         for farm in FarmFolder(path), FarmFolder(path.parent):
             if path in (farm.path, farm.heights) and farm.settings_file.is_file():
                 return FarmFolder.existing(farm.path)

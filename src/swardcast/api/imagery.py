@@ -9,12 +9,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from os import PathLike, fspath
-from pathlib import Path
+from os import fspath
 from typing import TYPE_CHECKING
 
 from swardcast.api.attachments import sweep
-from swardcast.api.files import File
+from swardcast.api.files import File, as_paths
 from swardcast.api.imagery_series import FarmImagery
 from swardcast.api.outcome import Outcome
 from swardcast.drafts import move, replacing, scratch_folder
@@ -67,7 +66,7 @@ def add_imagery(
     from swardcast.satellite.files.chips import Request
     from swardcast.satellite.files.importing import read_files
 
-    paths = [Path(each) for each in ([sources] if isinstance(sources, str | PathLike) else sources)]
+    paths = as_paths(sources)
     if not paths:
         raise InputError("No imagery was named. Give files or folders.")
     if not (land := _land(FarmImagery(folder))):

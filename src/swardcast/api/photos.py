@@ -4,14 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import import_module
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from swardcast import extras
-from swardcast.api.files import File
+from swardcast.api.files import File, as_paths, check_outputs
 from swardcast.drafts import replacing
 from swardcast.errors import InputError
 from swardcast.learn.model_file import read_model, write_model
@@ -93,7 +92,7 @@ def analyse(
 
     scale = Scale(camera_height_m, frame_width_m)
     context = Context(sward_height_cm, sunshine_h, temperature_sum_cd, mixture)
-    paths = find_photos([photos] if isinstance(photos, str | PathLike) else photos)
+    paths = find_photos(as_paths(photos))
     if output:
         _check_output(Path(output), [*paths, *([Path(model)] if model else [])])
     name = method_of(method, model)
@@ -259,8 +258,6 @@ def _package(name: str) -> Any:
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:
-    """Refuse, before the long work, a place that cannot be written or that holds an input."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"{output} cannot be written. Name a file in a folder that exists.")
-    if output.suffix.lower() in SUFFIXES or (output.exists() and any(map(output.samefile, inputs))):
-        raise InputError(f"{output} is a photo or an input. Name another file for the output.")
+    if output.suffix.lower() in SUFFIXES:
+        raise InputError(f"{output} is a name for a photo. Name another file for the output.")
+    check_outputs(inputs, output)

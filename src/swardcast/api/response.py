@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from swardcast.api.files import File, check_outputs
+from swardcast.api.files import File, check_outputs, write_frame
 from swardcast.errors import InputError
 from swardcast.extras import require
 from swardcast.farm.days import Day, as_day
@@ -26,7 +26,7 @@ from swardcast.nitrogen.dataset import (
 )
 from swardcast.nitrogen.dataset_weather import Place
 from swardcast.nitrogen.metamodel import Metamodel
-from swardcast.tables import Source, write_csv
+from swardcast.tables import Source
 
 __all__ = ["Factorial", "Place", "adapt", "dataset", "dressings_on", "predict", "train"]
 
@@ -172,7 +172,7 @@ def predict(
     else:
         del table["response"]
     if output:
-        write_csv(Path(output), list(table.columns), table.itertuples(index=False))
+        write_frame(output, table)
     return Predictions(table, scores, tuple(notes))
 
 

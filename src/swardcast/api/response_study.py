@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from swardcast.api.files import File
+from swardcast.api.files import File, write_frame
 from swardcast.api.response import as_place
 from swardcast.drafts import replacing
 from swardcast.nitrogen.dataset_weather import Place
@@ -16,7 +16,7 @@ from swardcast.nitrogen.similarity import ranked
 from swardcast.nitrogen.study import summary
 from swardcast.nitrogen.study.plan import MANY_YEARS
 from swardcast.nitrogen.study.run import FULL, Size, run_study
-from swardcast.tables import Source, write_csv
+from swardcast.tables import Source
 
 __all__ = ["FULL", "Size", "Study", "climates", "sized", "study"]
 
@@ -87,9 +87,7 @@ def study(
     }
     answers = summary.answers(runs, tables["comparison"], tables["claims"])
     for name, table in tables.items():
-        write_csv(
-            folder / f"{name}.csv", list(table.columns), table.round(4).itertuples(index=False)
-        )
+        write_frame(folder / f"{name}.csv", table.round(4))
     with replacing(folder / "answers.txt") as draft:
         draft.write_text("\n\n".join(answers) + "\n", encoding="utf-8")
     save(slides_figure(tables["slides"]), folder / "slides.png")

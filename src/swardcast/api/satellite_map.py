@@ -12,10 +12,10 @@ import rasterio
 import shapely
 from threadpoolctl import threadpool_limits
 
-from swardcast.api.files import File, check_outputs
+from swardcast.api.files import File, check_outputs, write_frame
 from swardcast.api.imagery_series import FarmImagery
 from swardcast.api.satellite_models import load
-from swardcast.api.satellite_points import farm_site, irrigated
+from swardcast.api.satellite_points import irrigated
 from swardcast.api.satellite_sources import Sources, Supplier, recorded_weather
 from swardcast.drafts import scratch_folder
 from swardcast.errors import InputError
@@ -38,7 +38,6 @@ from swardcast.satellite.models.samples import RADAR
 from swardcast.satellite.models.trained import Trained
 from swardcast.satellite.screening import MEMORY_DAYS
 from swardcast.satellite.shelf import Shelf
-from swardcast.tables import write_csv
 from swardcast.weather.record import Record
 from swardcast.workers import check_workers
 
@@ -172,7 +171,7 @@ def make_map(
             raster.publish(draft, path, {name: str(value) for name, value in tags.items()})
         table.insert(0, "name", land.parcels["name"])
         table = _with_notes(table, survey.radar, notes)
-        write_csv(files[2], list(table.columns), table.itertuples(index=False))
+        write_frame(files[2], table)
         from swardcast.report.pictures import save
         from swardcast.report.satellite_map import map_figure
 
@@ -211,7 +210,7 @@ def _model(model: File | Trained, folder: FarmFolder | None, day: date) -> _Chos
 
 def _site(chosen: _Chosen, given: str | None, folder: FarmFolder | None, notes: list[str]) -> str:
     """Return the land's name among the model's sites, or "" if it is new to the model."""
-    site = given or (farm_site(folder) if folder else "")
+    site = given or (folder.name if folder else "")
     if site and label(site) in map(label, chosen.sites):
         return site
     known = ", ".join(filter(None, chosen.sites[:10]))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from swardcast.api.files import File, check_outputs
+from swardcast.api.files import File, check_outputs, write_frame
 from swardcast.drafts import replacing
 from swardcast.errors import InputError
 from swardcast.satellite.masks import check_latitude
@@ -20,7 +20,7 @@ from swardcast.satellite.models.samples import Samples, read_samples, standard_n
 from swardcast.satellite.models.trained import Trained
 from swardcast.satellite.models.unmeasured import read_unmeasured
 from swardcast.satellite.models.validation import chosen_split, held_out, score_by
-from swardcast.tables import Source, write_csv
+from swardcast.tables import Source
 
 COMPARED = ("default", "australia")
 MAX_FOLDS = 200
@@ -138,7 +138,7 @@ def predict(
     if prior.is_named(model):
         notes.append(f"This is the shipped prior. {prior.RANKS_ONLY}.")
     if output:
-        write_csv(Path(output), list(rows.columns), rows.itertuples(index=False))
+        write_frame(output, rows)
     return Predictions(rows, tuple(notes))
 
 
@@ -178,7 +178,7 @@ def compare(
     if lost := len(rows) - predictions["row"].nunique():
         notes += (f"Rows that some method could not predict, and so none is scored on: {lost}.",)
     if output and Path(output).suffix.lower() == ".csv":
-        write_csv(Path(output), list(scores.columns), scores.itertuples(index=False))
+        write_frame(output, scores)
     elif output:
         findings = comparison_findings(predictions, split, rows.target)
         _write_page(Path(output), f"{rows.target} compared {split}", rows, rows.inputs, findings)
@@ -228,4 +228,4 @@ def _write_tables(stem: Path, findings: Findings) -> None:
         if table is not None:
             folder.mkdir(exist_ok=True)
             name = re.sub(r"[^a-z0-9]+", "-", section.title.lower())[:80].strip("-")
-            write_csv(folder / f"{name}.csv", list(table.columns), table.itertuples(index=False))
+            write_frame(folder / f"{name}.csv", table)

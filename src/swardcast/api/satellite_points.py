@@ -154,11 +154,6 @@ def _grazings(rows: list[tuple[str, str, date, date]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
-def farm_site(folder: FarmFolder) -> str:
-    """Return the name that a farm goes by in samples and models."""
-    return folder.name
-
-
 def irrigated(watered: list[Irrigation], paddocks: list[tuple[str, date]]) -> list[float]:
     """Return 1 for each paddock id that was watered in the year up to its day, and 0 for others."""
     days: dict[str, list[date]] = {}
@@ -173,7 +168,7 @@ def farm_readings(folder: FarmFolder) -> tuple[pd.DataFrame, list[str], pd.DataF
 
     Mass is to ground level. Where a paddock was plated, its eye estimates of that day are not used.
     """
-    settings, site = folder.settings, farm_site(folder)
+    settings, site = folder.settings, folder.name
     with folder.store.snapshot() as snapshot:
         book, readings = PaddockBook.read(snapshot), snapshot.read(Reading)
         watered = snapshot.read(Irrigation)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from swardcast.api import satellite_points as points
-from swardcast.api.files import File, check_outputs
+from swardcast.api.files import File, check_outputs, write_frame
 from swardcast.api.imagery import update_imagery
 from swardcast.api.imagery_series import FarmImagery
 from swardcast.api.satellite_sources import Sources, Supplier, recorded_weather
@@ -22,7 +22,7 @@ from swardcast.satellite.bands import BANDS
 from swardcast.satellite.models.samples import RADAR
 from swardcast.satellite.models.seasons import SEASONS
 from swardcast.satellite.sampling import matching, pixels
-from swardcast.tables import Source, write_csv
+from swardcast.tables import Source
 from swardcast.weather.record import Record
 
 MAX_GROWTH_RATE = 300
@@ -106,8 +106,8 @@ def samples(
         material = _of_points(*found, supplier, grazings, date_order, notes)
     rows, left_out = _paired(material, match, list(growth), notes)
     if output:
-        for path, table in (Path(output), rows), (left_out_file(output), left_out):
-            write_csv(path, list(table.columns), table.itertuples(index=False))
+        write_frame(output, rows)
+        write_frame(left_out_file(output), left_out)
     return Sampled(rows, tuple(material.targets), left_out, tuple(dict.fromkeys(notes)))
 
 

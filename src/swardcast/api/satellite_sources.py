@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, tzinfo
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from swardcast.api.files import File
+from swardcast.api.files import File, as_paths
 from swardcast.errors import InputError
 from swardcast.farm.clock import farm_zone
 from swardcast.farm.folder import FarmFolder
@@ -64,8 +63,7 @@ class Sources:
     @property
     def files(self) -> list[Path]:
         """The imagery's files and folders."""
-        given = self.imagery
-        return [Path(each) for each in ([given] if isinstance(given, str | PathLike) else given)]
+        return as_paths(self.imagery)
 
     def refuse_for_a_farm(self, farm: Path) -> None:
         """Refuse what a farm would ignore: it has its own imagery and settings."""

@@ -42,7 +42,6 @@ def restore(
     if as_json:
         print_json(restored._asdict())
     else:
-        for text in restored.notes:
-            note(text)
+        note(*restored.notes)
         earlier = f" What it held before is in {restored.earlier}." if restored.earlier else ""
         print(f"{farm} is as it was in {source.name}.{earlier}")

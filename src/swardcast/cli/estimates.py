@@ -1,18 +1,14 @@
 """The commands that read the twin, and the demo that shows them."""
 
-import shutil
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from swardcast.api.farm import Farm
-from swardcast.cli.shared import AsJson, FarmPath, On, note, print_json
+from swardcast.cli.shared import AsJson, FarmPath, On, note, print_json, show
 
 app = typer.Typer()
-
-WIDEST_TEXT = 110
 
 
 @app.command()
@@ -91,9 +87,3 @@ def demo(
         f"\nOpen {page} in a browser.\n"
         f"The simulated farm's files, in {folder / api.FILES}, show how to lay out your own."
     )
-
-
-def show(result: Any, as_text: Callable[[Any, int], str], as_json: bool) -> None:
-    """Print a result, as JSON or laid out for the terminal."""
-    width = min(shutil.get_terminal_size().columns, WIDEST_TEXT)
-    print(result.model_dump_json() if as_json else as_text(result, width))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swardcast.api.files import check_outputs
+from swardcast.api.files import check_outputs, write_frame
 from swardcast.cli.shared import AsJson, DateOrder, On, note, print_json
 from swardcast.errors import InputError
 
@@ -86,8 +86,7 @@ def calibrate(
     calibration = fitted.calibration
     _draw(fitted.rows, plot)
     calibration.save(output)
-    for text in fitted.notes:
-        note(text)
+    note(*fitted.notes)
     if as_json:
         result = calibration.model_dump(exclude={"format", "best", "draws"})
         print_json(result | {"parameters": calibration.summary()})
@@ -104,12 +103,9 @@ def calibrate(
 def _write(
     rows: "DataFrame", notes: list[str], output: Path, plot: Path | None, as_json: bool
 ) -> None:
-    from swardcast.tables import write_csv
-
     _draw(rows, plot)
-    write_csv(output, list(rows.columns), rows.itertuples(index=False))
-    for text in notes:
-        note(text)
+    write_frame(output, rows)
+    note(*notes)
     predicted = int(rows["predicted"].count())
     if as_json:
         print_json({"output": output, "rows": len(rows), "predicted": predicted})

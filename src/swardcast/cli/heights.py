@@ -89,8 +89,7 @@ def forecast(
         shown = ("method", "leads", "measure_at", "pictures", "notes")
         print_json({"name": done.maps.name} | {name: getattr(done, name) for name in shown})
         return
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     places = 1 if done.maps.units == "mm" else 3
     print(f"The forecast of {done.maps.name} is in {output}. Averaged over the field:\n")
     print("days  date            mean       low      high" + "      RMSE  in range" * bool(later))

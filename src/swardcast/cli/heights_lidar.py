@@ -1,18 +1,14 @@
 """The `heights from-lidar` and `heights scan` commands."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, note, print_json
+from swardcast.cli.shared import AsJson, note, option, print_json
 from swardcast.errors import InputError
 
 app = typer.Typer()
-
-
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text)
 
 
 @app.command("from-lidar")
@@ -21,27 +17,27 @@ def from_lidar(
         list[Path],
         typer.Argument(metavar="CLOUD...", help="LAS, LAZ, surface models, or their folder."),
     ],
-    output: Annotated[Path, _option("OUT.nc", "NetCDF, or .tif for GeoTIFF.", "--output", "-o")],
+    output: Annotated[Path, option("OUT.nc", "NetCDF, or .tif for GeoTIFF.", "--output", "-o")],
     ground: Annotated[
         str | None,
-        _option("FILE|plane|lowest", "A terrain model or a bare flight. Default: estimated."),
+        option("FILE|plane|lowest", "A terrain model or a bare flight. Default: estimated."),
     ] = None,
-    cell: Annotated[float | None, _option("METRES", "Default: from the points' density.")] = None,
-    crop: Annotated[str | None, _option("W,S,E,N", "Only this, in the map's coordinates.")] = None,
+    cell: Annotated[float | None, option("METRES", "Default: from the points' density.")] = None,
+    crop: Annotated[str | None, option("W,S,E,N", "Only this, in the map's coordinates.")] = None,
     date: Annotated[
-        list[str] | None, _option("DATE", "Of all the files, or once for each.", "--date")
+        list[str] | None, option("DATE", "Of all the files, or once for each.", "--date")
     ] = None,
     crs: Annotated[
-        str | None, _option("EPSG:CODE|local-m|local-ft", "If the files do not say.")
+        str | None, option("EPSG:CODE|local-m|local-ft", "If the files do not say.")
     ] = None,
-    z_units: Annotated[str | None, _option("m|ft|us-ft", "If the files do not say.")] = None,
+    z_units: Annotated[str | None, option("m|ft|us-ft", "If the files do not say.")] = None,
     offset: Annotated[
-        float | None, _option("METRES", "Above the --ground file. Default: measured.")
+        float | None, option("METRES", "Above the --ground file. Default: measured.")
     ] = None,
     unfiltered: Annotated[
         bool, typer.Option("--unfiltered", help="Leave out the median and mean filters.")
     ] = False,
-    picture: Annotated[Path | None, _option("MAP.png", "Draw the maps there.")] = None,
+    picture: Annotated[Path | None, option("MAP.png", "Draw the maps there.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn point clouds or surface models into a height map for each day."""
@@ -69,8 +65,7 @@ def from_lidar(
         shown = {name: getattr(done, name) for name in ("cell_m", "flights", "notes")}
         print_json({"rows": rows, "columns": columns} | shown)
         return
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     print(f"Heights in {columns:,} x {rows:,} cells of {done.cell_m:g} m are in {output}.")
     for row in done.flights:
         print(
@@ -83,12 +78,12 @@ def from_lidar(
 @app.command()
 def scan(
     maps: Annotated[list[Path], typer.Argument(metavar="MAPS.nc", help="Height maps.")],
-    output: Annotated[Path, _option("OUT.laz", "LAZ, or .las.", "--output", "-o")],
-    date: Annotated[str | None, _option("DATE", "Which map. Default: the last.", "--date")] = None,
+    output: Annotated[Path, option("OUT.laz", "LAZ, or .las.", "--output", "-o")],
+    date: Annotated[str | None, option("DATE", "Which map. Default: the last.", "--date")] = None,
     flat: Annotated[bool, typer.Option("--flat", help="Level land, as in the paper.")] = False,
     bare: Annotated[bool, typer.Option("--bare", help="The same land with no grass.")] = False,
-    density: Annotated[float, _option("N", "Points a square metre.")] = 1000,
-    seed: Annotated[int, _option("N", "For the random draws.")] = 0,
+    density: Annotated[float, option("N", "Points a square metre.")] = 1000,
+    seed: Annotated[int, option("N", "For the random draws.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Write a simulated LiDAR scan of a height map."""

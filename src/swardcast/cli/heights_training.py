@@ -62,8 +62,7 @@ def simulate(
     if as_json:
         print_json(asdict(done))
         return
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     print(f"{done.maps:,} simulated maps of {size} x {size} cells are in {output}.\n")
     print("year  part        weather  mean height")
     for row in done.years:
@@ -119,8 +118,7 @@ def train(
     if as_json:
         print_json(asdict(done))
         return
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     print(f"The {done.method} model, trained on {done.maps:,} maps, is in {output}.")
     if done.method == "deeppastl":
         record, unit = done.training, f" {done.units}".rstrip()

@@ -35,7 +35,7 @@ def status_text(status: Status, width: int) -> str:
     checks += [f"Measured by: {text}" for text in [wording.measured_by(status)] if text]
     return joined(
         [f"{title(status)}: {size} {units.area_unit}"],
-        wrapped([f"{verdict.headline.upper()}. {verdict.reason}"], width),
+        said(verdict, width),
         table(wording.figures(status), "<><<"),
         [
             f"Feed wedge, {units.cover_unit}",
@@ -195,6 +195,11 @@ def _errors(comparison: Comparison, method: str, units: Units) -> list[str]:
 def title(result: Result) -> str:
     """Return the farm and the day."""
     return f"{tidy(result.farm)}, {result.date:%A} {day(result.date)}"
+
+
+def said(verdict: wording.Verdict, width: int) -> list[str]:
+    """Return a verdict as lines."""
+    return wrapped([f"{verdict.headline.upper()}. {verdict.reason}"], width)
 
 
 def table(rows: Sequence[Sequence[str]], align: str, gap: int = 2) -> list[str]:

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from swardcast.api.farm import Farm
-from swardcast.cli.estimates import show
-from swardcast.cli.shared import AsJson, FarmPath, On
+from swardcast.cli.shared import AsJson, FarmPath, On, show
 
 if TYPE_CHECKING:
     from swardcast.advice.nitrogen_results import NitrogenAdvice
@@ -21,7 +20,7 @@ def nitrogen(farm: FarmPath, on: On = None, as_json: AsJson = False) -> None:
 
 
 def _text(advice: "NitrogenAdvice", width: int) -> str:
-    from swardcast.cli.layout import joined, table, title, wrapped
+    from swardcast.cli.layout import joined, said, table, title, wrapped
     from swardcast.farm.entries import tidy
     from swardcast.report.nitrogen_wording import HEADINGS, NitrogenWords
     from swardcast.report.wording import RANGES
@@ -38,7 +37,7 @@ def _text(advice: "NitrogenAdvice", width: int) -> str:
     left_out = reasons(advised=False)
     return joined(
         [f"{title(advice)}: nitrogen"],
-        wrapped([f"{verdict.headline.upper()}. {verdict.reason}"], width),
+        said(verdict, width),
         table(words.figures(), "<><<"),
         [heading, *table([HEADINGS, *rows], "<>><>><>>"), *reasons(advised=True)] if rows else [],
         ["Not to spread", *left_out] if left_out else [],

@@ -1,12 +1,14 @@
 """The `nitrogen-report` command."""
 
-import shutil
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, FarmPath, On
+from swardcast.cli.shared import AsJson, FarmPath, On, show
+
+if TYPE_CHECKING:
+    from swardcast.advice.yearly_nitrogen import NitrogenYear
 
 app = typer.Typer()
 
@@ -29,22 +31,22 @@ def nitrogen_report(
     """A year's nitrogen on each paddock, against the legal limit."""
     from swardcast.api.farm import Farm
     from swardcast.api.nitrogen_year import write_year
-    from swardcast.cli.layout import joined, table, title, wrapped
-    from swardcast.report import yearly_nitrogen as words
-    from swardcast.report.formats import day
 
     report = Farm(farm).nitrogen_report(on, year)
     if output:
         write_year(report, output)
-    if as_json:
-        print(report.model_dump_json())
-        return
-    width, rows = shutil.get_terminal_size().columns, words.rows(report)
-    print(
-        joined(
-            [f"{title(report)}: {words.unit(report)} since {day(report.first)}"],
-            wrapped(words.findings(report), width),
-            table(rows, "<" + ">" * (len(rows[0]) - 1)),
-            wrapped([*report.notes, words.CAUTION], width),
-        )
+    show(report, _text, as_json)
+
+
+def _text(report: "NitrogenYear", width: int) -> str:
+    from swardcast.cli.layout import joined, table, title, wrapped
+    from swardcast.report import yearly_nitrogen as words
+    from swardcast.report.formats import day
+
+    rows = words.rows(report)
+    return joined(
+        [f"{title(report)}: {words.unit(report)} since {day(report.first)}"],
+        wrapped(words.findings(report), width),
+        table(rows, "<" + ">" * (len(rows[0]) - 1)),
+        wrapped([*report.notes, words.CAUTION], width),
     )

@@ -14,6 +14,7 @@ from swardcast.cli.shared import (
     On,
     headings,
     note,
+    option,
     print_json,
     records_of,
 )
@@ -22,23 +23,19 @@ from swardcast.farm.folder import FarmFolder
 app = typer.Typer(help="Dry matter and clover from photos.", no_args_is_help=True)
 
 
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text)
-
-
 MethodName = Annotated[
-    str | None, _option("learned|classic", "Default: learned, which needs the extra neural.")
+    str | None, option("learned|classic", "Default: learned, which needs the extra neural.")
 ]
 CameraHeight = Annotated[
-    float | None, _option("METRES", "The camera's height above the grass. Default: 0.45.")
+    float | None, option("METRES", "The camera's height above the grass. Default: 0.45.")
 ]
 FrameWidth = Annotated[
-    float | None, _option("METRES", "Instead of that, the frame's longer side on the ground.")
+    float | None, option("METRES", "Instead of that, the frame's longer side on the ground.")
 ]
-Index = Annotated[str | None, _option("ratio|exgr-c|exgr-n", "Classic: telling plants from soil.")]
-Edges = Annotated[str | None, _option("sobel|watershed", "Classic: telling leaves apart.")]
+Index = Annotated[str | None, option("ratio|exgr-c|exgr-n", "Classic: telling plants from soil.")]
+Edges = Annotated[str | None, option("sobel|watershed", "Classic: telling leaves apart.")]
 Reconstruction = Annotated[
-    str | None, _option("dilation|flood-fill", "Classic: restoring clover after erosion.")
+    str | None, option("dilation|flood-fill", "Classic: restoring clover after erosion.")
 ]
 
 
@@ -46,20 +43,20 @@ Reconstruction = Annotated[
 def analyse(
     photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...", help="Files or folders.")],
     output: Annotated[
-        Path | None, _option("OUT.csv", "Write the rows here.", "--output", "-o")
+        Path | None, option("OUT.csv", "Write the rows here.", "--output", "-o")
     ] = None,
     method: MethodName = None,
-    model: Annotated[Path | None, _option("FILE", "What `photo train` wrote.")] = None,
+    model: Annotated[Path | None, option("FILE", "What `photo train` wrote.")] = None,
     camera_height_m: CameraHeight = None,
     frame_width_m: FrameWidth = None,
-    sward_height_cm: Annotated[float | None, _option("CM", "If it was measured.")] = None,
-    sunshine_h: Annotated[float | None, _option("HOURS", "Since the last cut.")] = None,
+    sward_height_cm: Annotated[float | None, option("CM", "If it was measured.")] = None,
+    sunshine_h: Annotated[float | None, option("HOURS", "Since the last cut.")] = None,
     temperature_sum_cd: Annotated[
-        float | None, _option("DEGREE-DAYS", "Above 0 °C, since the last cut.")
+        float | None, option("DEGREE-DAYS", "Above 0 °C, since the last cut.")
     ] = None,
-    mixture: Annotated[str | None, _option("NAME", "As in the model's labels.")] = None,
+    mixture: Annotated[str | None, option("NAME", "As in the model's labels.")] = None,
     overlays: Annotated[
-        Path | None, _option("FOLDER", "Write pictures of what was counted as clover here.")
+        Path | None, option("FOLDER", "Write pictures of what was counted as clover here.")
     ] = None,
     index: Index = None,
     edges: Edges = None,
@@ -109,7 +106,7 @@ def train(
     labels: Annotated[
         Path, typer.Argument(metavar="LABELS.csv", help="A row for each photo, with its masses.")
     ],
-    output: Annotated[Path, _option("MODEL", "Its file.", "--output", "-o")],
+    output: Annotated[Path, option("MODEL", "Its file.", "--output", "-o")],
     method: MethodName = None,
     camera_height_m: CameraHeight = None,
     frame_width_m: FrameWidth = None,
@@ -117,7 +114,7 @@ def train(
     edges: Edges = None,
     reconstruction: Reconstruction = None,
     patches: Annotated[
-        Path | None, _option("FOLDER", "Classic: labelled patches on which to tune the masks.")
+        Path | None, option("FOLDER", "Classic: labelled patches on which to tune the masks.")
     ] = None,
     column: Headings = None,
     date_order: DateOrder = None,

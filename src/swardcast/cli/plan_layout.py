@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from swardcast.advice.budget_results import Budget, Review, SeasonPlan
 from swardcast.advice.plan_results import Plan, WhatIf
-from swardcast.cli.layout import joined, table, title, wrapped
+from swardcast.cli.layout import joined, said, table, title, wrapped
 from swardcast.report import plan_wording as words
 from swardcast.report.formats import counted, day
 from swardcast.report.plan_wording import FeedUnits
-from swardcast.report.wording import RANGES, Verdict
+from swardcast.report.wording import RANGES
 
 RECENT_WALKS = 12
 
@@ -25,7 +25,7 @@ def plan_text(plan: Plan, width: int) -> str:
     lines += [f"Pinned: {words.pinned(row, units, plan.date)}." for row in plan.pins]
     return joined(
         [f"{title(plan)}: plan for {counted(len(plan.day_rows), 'day')}{issued}"],
-        _said(words.verdict(plan), width),
+        said(words.verdict(plan), width),
         table(figures, "<><<") if figures else [],
         [f"Paddocks in order, {units.cover_unit}", *moves] if moves else [],
         wrapped(lines, width, indent="  "),
@@ -91,13 +91,13 @@ def budget_text(budget: Budget, width: int) -> str:
         kept += f" Cover is {gap} {'under' if budget.above_kept < 0 else 'over'} its line today."
     return joined(
         [f"{title(budget)}: feed budget for {units.ground(budget.area_ha)}"],
-        _said(words.budget_verdict(budget), width),
+        said(words.budget_verdict(budget), width),
         [
             f"Covers in {units.cover_unit}, rates in {units.rate_unit}",
             *table([heading.split(","), *periods], "<" + ">" * 11),
         ],
         table([["Walk", "Cover", "Kept", "Target"], *walks], "<>>>") if walks else [],
-        _said(words.season_verdict(budget.season), width) if budget.season else [],
+        said(words.season_verdict(budget.season), width) if budget.season else [],
         wrapped([kept, *budget.notes, budget.weather, RANGES, *budget.credits], width),
     )
 
@@ -119,7 +119,7 @@ def season_text(season: SeasonPlan, width: int) -> str:
     heading = ["Week", "Rotation", "A day", "Planned", "Grazed", "Target"]
     return joined(
         [f"{title(season)}: {units.ground(season.area_ha)}"],
-        _said(words.season_verdict(season), width),
+        said(words.season_verdict(season), width),
         [
             f"Areas in {units.area_unit}, running totals; target cover in {units.cover_unit}",
             *table([heading, *weeks], "<>>>>>"),
@@ -160,7 +160,3 @@ def review_text(review: Review, width: int) -> str:
         table([heading, *rows], "<>>>>>>>"),
         wrapped([caution], width),
     )
-
-
-def _said(verdict: Verdict, width: int) -> list[str]:
-    return wrapped([f"{verdict.headline.upper()}. {verdict.reason}"], width)

@@ -8,42 +8,37 @@ from typing import Annotated, Any
 import typer
 
 from swardcast.api.farm import Farm
-from swardcast.cli.estimates import show
-from swardcast.cli.shared import AsJson, FarmPath, On, note, print_json, show_outcome
+from swardcast.cli.shared import AsJson, FarmPath, On, note, option, print_json, show, show_outcome
 from swardcast.errors import InputError
 from swardcast.farm.units import KG_PER_LB
 
 app = typer.Typer()
 
 
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text)
-
-
-Head = Annotated[list[str] | None, _option("MOB=NUMBER", "Try a mob's size. May be repeated.")]
+Head = Annotated[list[str] | None, option("MOB=NUMBER", "Try a mob's size. May be repeated.")]
 Fed = Annotated[
     list[str] | None,
-    _option("MOB=AMOUNT", "Try a supplement, eaten per head and day: 3kg or 7lb DM."),
+    option("MOB=AMOUNT", "Try a supplement, eaten per head and day: 3kg or 7lb DM."),
 ]
 Page = Annotated[
-    Path | None, _option("FILE", "Also write the page for the shed wall.", "--output", "-o")
+    Path | None, option("FILE", "Also write the page for the shed wall.", "--output", "-o")
 ]
 Paddock = Annotated[str, typer.Argument(metavar="PADDOCK")]
-Start = Annotated[str | None, _option("DATE", "The first day. Default: today.", "--from")]
-End = Annotated[str | None, _option("DATE", "The last day.", "--to")]
-Made = Annotated[str | None, _option("DATE", "The day it was decided. Default: today.", "--on")]
+Start = Annotated[str | None, option("DATE", "The first day. Default: today.", "--from")]
+End = Annotated[str | None, option("DATE", "The last day.", "--to")]
+Made = Annotated[str | None, option("DATE", "The day it was decided. Default: today.", "--on")]
 Kind = Annotated[
     str, typer.Argument(metavar="KIND", help="graze, bale, no-bale, rotation or supplement.")
 ]
-MobName = Annotated[str | None, _option("NAME", "The mob.")]
-PaddockName = Annotated[str | None, _option("NAME", "The paddock.")]
+MobName = Annotated[str | None, option("NAME", "The mob.")]
+PaddockName = Annotated[str | None, option("NAME", "The paddock.")]
 
 
 @app.command()
 def plan(
     farm: FarmPath,
     on: On = None,
-    days: Annotated[int, _option("NUMBER", "How many days, from 7 to 28.")] = 7,
+    days: Annotated[int, option("NUMBER", "How many days, from 7 to 28.")] = 7,
     head: Head = None,
     supplement: Fed = None,
     issue: Annotated[
@@ -83,7 +78,7 @@ def plans(
     date: Annotated[
         str | None, typer.Argument(metavar="[DATE]", help="Show the plan issued on this day.")
     ] = None,
-    number: Annotated[int | None, _option("NUMBER", "Which of that day's. Default: last.")] = None,
+    number: Annotated[int | None, option("NUMBER", "Which of that day's. Default: last.")] = None,
     output: Page = None,
     as_json: AsJson = False,
 ) -> None:
@@ -107,20 +102,20 @@ def plans(
 def budget(
     farm: FarmPath,
     on: On = None,
-    until: Annotated[str | None, _option("DATE", "Its end. Default: the next key date.")] = None,
-    periods: Annotated[Path | None, _option("FILE", "A sheet of your own figures.")] = None,
+    until: Annotated[str | None, option("DATE", "Its end. Default: the next key date.")] = None,
+    periods: Annotated[Path | None, option("FILE", "A sheet of your own figures.")] = None,
     head: Head = None,
     supplement: Fed = None,
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep it, to set later walks against.")
     ] = False,
     season: Annotated[
-        str | None, _option("spring|autumn", "Show that rotation planner instead.")
+        str | None, option("spring|autumn", "Show that rotation planner instead.")
     ] = None,
     review: Annotated[
         bool, typer.Option("--review", help="Show each paddock's year instead.")
     ] = False,
-    since: Annotated[str | None, _option("DATE", "The review's start. Default: a year.")] = None,
+    since: Annotated[str | None, option("DATE", "The review's start. Default: a year.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """The feed budget against actuals, the season planners, and the year's review."""
@@ -164,7 +159,7 @@ def reopen(
     paddock: Paddock,
     start: Start = None,
     reason: Annotated[
-        str | None, _option("REASON", "End only this closure. Needed for withholding.", "--reason")
+        str | None, option("REASON", "End only this closure. Needed for withholding.", "--reason")
     ] = None,
     on: Made = None,
     as_json: AsJson = False,
@@ -180,7 +175,7 @@ def pin(
     mob: MobName = None,
     paddock: PaddockName = None,
     value: Annotated[
-        str | None, _option("NUMBER", "Days, or supplement per head: 3kg or 7lb DM.")
+        str | None, option("NUMBER", "Days, or supplement per head: 3kg or 7lb DM.")
     ] = None,
     start: Start = None,
     end: End = None,
@@ -239,7 +234,7 @@ def _tried(farm: Farm, head: list[str] | None, supplement: list[str] | None) -> 
         "head": by_mob(head, _number),
         "supplement": by_mob(supplement, partial(_feed_kg, farm)),
     }
-    return {option: amounts for option, amounts in tried.items() if amounts}
+    return {name: amounts for name, amounts in tried.items() if amounts}
 
 
 def _feed_kg(farm: Farm, text: str) -> float:

@@ -3,12 +3,12 @@
 import textwrap
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from swardcast.cli.paddocks import Crs, Layers, NameColumn, Where
-from swardcast.cli.shared import AsJson, FarmPath, headings, print_json, show_outcome
+from swardcast.cli.shared import AsJson, FarmPath, headings, option, print_json, show_outcome
 from swardcast.farm.days import as_day
 from swardcast.farm.folder import FarmFolder
 
@@ -16,10 +16,6 @@ app = typer.Typer()
 
 LONGEST_NOTE = 1500
 SHEET_KINDS = "mobs, walks, grazings, cuts, fertiliser, strips, irrigation, closures, pins, budgets"
-
-
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text)
 
 
 @app.command()
@@ -34,27 +30,27 @@ def add(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     column: Annotated[
         list[str] | None,
-        _option("COLUMN=HEADING", "The file's heading for a column. Remembered; may be repeated."),
+        option("COLUMN=HEADING", "The file's heading for a column. Remembered; may be repeated."),
     ] = None,
     unit: Annotated[
-        str | None, _option("UNIT", "A walk's: cover, lb_ac, clicks, cm, mm or in.", "--unit")
+        str | None, option("UNIT", "A walk's: cover, lb_ac, clicks, cm, mm or in.", "--unit")
     ] = None,
     method: Annotated[
-        str | None, _option("METHOD", "A walk's: plate or eye. For photos: classic.", "--method")
+        str | None, option("METHOD", "A walk's: plate or eye. For photos: classic.", "--method")
     ] = None,
     basis: Annotated[
         str | None,
-        _option("BASIS", "ground, above_4cm or above_5cm. Default: the farm's.", "--basis"),
+        option("BASIS", "ground, above_4cm or above_5cm. Default: the farm's.", "--basis"),
     ] = None,
-    date_order: Annotated[str | None, _option("dmy|mdy", "How to read 03/04/25.")] = None,
+    date_order: Annotated[str | None, option("dmy|mdy", "How to read 03/04/25.")] = None,
     date: Annotated[
         str | None,
-        _option("DATE", "The day of a file with no dates, or of a new map.", "--date", "--on"),
+        option("DATE", "The day of a file with no dates, or of a new map.", "--date", "--on"),
     ] = None,
     year: Annotated[
-        int | None, _option("YEAR", "The first date's year, where dates have none.", "--year")
+        int | None, option("YEAR", "The first date's year, where dates have none.", "--year")
     ] = None,
-    sheet: Annotated[str | None, _option("NAME", "The one sheet of a workbook to read.")] = None,
+    sheet: Annotated[str | None, option("NAME", "The one sheet of a workbook to read.")] = None,
     preview: Annotated[
         bool, typer.Option("--preview", help="Show what would be stored, and store nothing.")
     ] = False,
@@ -62,18 +58,18 @@ def add(
     name_column: NameColumn = None,
     crs: Crs = None,
     where: Where = None,
-    dem: Annotated[str | None, _option("FILE|URL", "A terrain model, for radar imagery.")] = None,
-    orbit: Annotated[Path | None, _option("FILE", "An orbit file, for radar imagery.")] = None,
-    offset: Annotated[float | None, _option("NUMBER", "Added to an image's reflectance.")] = None,
-    bands: Annotated[str | None, _option("B04,B08", "A GeoTIFF's bands, in order.")] = None,
-    paddock: Annotated[str | None, _option("NAME", "Where photos were taken.")] = None,
-    camera_height_m: Annotated[float | None, _option("METRES", "For photos' scale.")] = None,
-    frame_width_m: Annotated[float | None, _option("METRES", "The ground across a photo.")] = None,
-    sward_height_cm: Annotated[float | None, _option("CM", "Measured under photos.")] = None,
-    model: Annotated[Path | None, _option("FILE", "What `photo train` wrote.")] = None,
+    dem: Annotated[str | None, option("FILE|URL", "A terrain model, for radar imagery.")] = None,
+    orbit: Annotated[Path | None, option("FILE", "An orbit file, for radar imagery.")] = None,
+    offset: Annotated[float | None, option("NUMBER", "Added to an image's reflectance.")] = None,
+    bands: Annotated[str | None, option("B04,B08", "A GeoTIFF's bands, in order.")] = None,
+    paddock: Annotated[str | None, option("NAME", "Where photos were taken.")] = None,
+    camera_height_m: Annotated[float | None, option("METRES", "For photos' scale.")] = None,
+    frame_width_m: Annotated[float | None, option("METRES", "The ground across a photo.")] = None,
+    sward_height_cm: Annotated[float | None, option("CM", "Measured under photos.")] = None,
+    model: Annotated[Path | None, option("FILE", "What `photo train` wrote.")] = None,
     ground: Annotated[
         str | None,
-        _option("FILE|plane", "For lidar: a terrain model, or a flight over bare ground."),
+        option("FILE|plane", "For lidar: a terrain model, or a flight over bare ground."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -121,10 +117,10 @@ def remove(
     kind: Annotated[
         str, typer.Argument(metavar="KIND", help=f"{SHEET_KINDS}, weather, photos or lidar.")
     ],
-    date: Annotated[str, _option("DATE", "The records' day.", "--date", "--on", "--from")],
-    to: Annotated[str | None, _option("DATE", "The last day, to remove several.")] = None,
-    paddock: Annotated[str | None, _option("NAME", "Only this paddock's.")] = None,
-    mob: Annotated[str | None, _option("NAME", "Only this mob's.")] = None,
+    date: Annotated[str, option("DATE", "The records' day.", "--date", "--on", "--from")],
+    to: Annotated[str | None, option("DATE", "The last day, to remove several.")] = None,
+    paddock: Annotated[str | None, option("NAME", "Only this paddock's.")] = None,
+    mob: Annotated[str | None, option("NAME", "Only this mob's.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Take wrong records out. `undo` brings them back."""
@@ -152,9 +148,9 @@ def undo(farm: FarmPath, as_json: AsJson = False) -> None:
 @app.command()
 def export(
     farm: FarmPath,
-    on: Annotated[str | None, _option("DATE", "Leave out records after this day.")] = None,
+    on: Annotated[str | None, option("DATE", "Leave out records after this day.")] = None,
     output: Annotated[
-        Path | None, _option("FOLDER", "Default: export, inside the farm.", "--output", "-o")
+        Path | None, option("FOLDER", "Default: export, inside the farm.", "--output", "-o")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -16,13 +16,12 @@ from swardcast.cli.shared import (
     headings,
     note,
     print_json,
+    print_table,
     records_of,
 )
 from swardcast.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from swardcast.api.response import Factorial, Place
     from swardcast.api.response_study import Study
     from swardcast.nitrogen.metamodel import Metamodel
@@ -171,8 +170,7 @@ def predict(
             "A dataset has its own soils and rates. For a weather file, add --on DATE."
         )
     done = response.predict(model, rows, output=output, date_order=date_order)
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     scores = {name: value for name, value in done.scores.items() if value == value}
     if as_json:
         print_json({"rows": records_of(done.rows), "scores": scores})
@@ -180,7 +178,7 @@ def predict(
     if output:
         print(f"Wrote {len(done.rows):,} rows to {output}.")
     else:
-        _print(done.rows.drop(columns="latitude"))
+        print_table(done.rows.drop(columns="latitude"))
     if {"r2", "rmse"} <= scores.keys():
         held = f", and {scores['coverage']:.0%} within their range" if "coverage" in scores else ""
         print(
@@ -203,12 +201,11 @@ def climates(
     home, *candidates = _places([origin, *others], latitudes, columns, date_order)
     table = response_study.climates(home, candidates)
     for place in (home, *candidates):
-        for text in place.notes:
-            note(text)
+        note(*place.notes)
     if as_json:
         print_json({"climates": records_of(table)})
     else:
-        _print(table)
+        print_table(table)
 
 
 @app.command()
@@ -251,8 +248,7 @@ def show_study(done: "Study") -> None:
     """Print a study's main tables and its answers."""
     from swardcast.cli.layout import wrapped
 
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     for name, title in SHOWN.items():
         print(title if name == "climates" else f"{title} (simulated)")
         table = done.tables[name]
@@ -285,8 +281,7 @@ def _place(path: Path, latitude: float | None, column: Headings, order: DateOrde
     from swardcast.api.response import Place
 
     place = Place.read(path, latitude=latitude, columns=headings(column), date_order=order)
-    for text in place.notes:
-        note(text)
+    note(*place.notes)
     return place
 
 
@@ -340,9 +335,3 @@ def _show_model(model: "Metamodel", output: Path, as_json: bool) -> None:
         f"From {kept[0]} to {kept[-1]}, on which it was chosen: "
         f"R² {chosen['validation_r2']:.2f}{before}, RMSE {model.error:.2f} kg DM per kg N."
     )
-
-
-def _print(table: "pd.DataFrame") -> None:
-    from swardcast.report.scores import as_words
-
-    print(as_words(table).to_string(index=False))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from swardcast.api.files import check_outputs, write_frame
 from swardcast.cli.shared import (
     AsJson,
     DateOrder,
@@ -62,14 +63,12 @@ def events(
     as_json: AsJson = False,
 ) -> None:
     """Find the two images between which each paddock was cut or grazed."""
-    from swardcast.api.files import check_outputs
     from swardcast.api.imagery_results import table_events
 
     check_outputs([table], output)
     columns = headings(column)
     found, notes = table_events(table, latitude=latitude, columns=columns, date_order=date_order)
-    for text in notes:
-        note(text)
+    note(*notes)
     _give("events", found if as_json and not output else found.iloc[:, :3], output, as_json)
 
 
@@ -112,12 +111,10 @@ def pictures(
 
 def _give(name: str, rows: "pd.DataFrame", output: Path | None, as_json: bool) -> None:
     """Write rows to a file, or else print them."""
-    from swardcast.tables import write_csv
-
     days = {str(column): rows[column].dt.date for column in rows.select_dtypes("datetime")}
     rows = rows.assign(**days)
     if output:
-        write_csv(output, list(rows.columns), rows.itertuples(index=False))
+        write_frame(output, rows)
     if as_json:
         print_json({name: records_of(rows)})
     elif output:

@@ -97,8 +97,7 @@ def samples(
         columns=headings(column),
         date_order=date_order,
     )
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     listed, used = satellite_samples.left_out_file(output), int(done.rows["readings"].sum())
     if as_json:
         counts = {"samples": len(done.rows), "readings": used, "left_out": done.reasons}
@@ -167,8 +166,7 @@ def make_map(
         threads=threads,
         scheduler=scheduler,
     )
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     if as_json:
         facts = {name: value for name, value in vars(done).items() if name != "notes"}
         print_json(facts | {"parcels": records_of(done.parcels)})

@@ -1,14 +1,20 @@
 """The `satellite` commands that train, use and compare models."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, DateOrder, Headings, headings, note, print_json, records_of
-
-if TYPE_CHECKING:
-    import pandas as pd
+from swardcast.cli.shared import (
+    AsJson,
+    DateOrder,
+    Headings,
+    headings,
+    note,
+    print_json,
+    print_table,
+    records_of,
+)
 
 app = typer.Typer()
 
@@ -79,14 +85,14 @@ def train(
         date_order=date_order,
     )
     card = done.model.card
-    _notes(done.notes)
+    note(*done.notes)
     if as_json:
         print_json({"model": output, "report": report, **card})
         return
     print(f"Wrote {output}: {card['target']} from {', '.join(card['inputs'])}.")
     if scores := dict(done.findings.validation):
         print(f"Validated {scores.pop('split')}:")
-        _print(pd.DataFrame([scores]))
+        print_table(pd.DataFrame([scores]))
     else:
         print("Not validated: there is no second site, date or plot to leave out.")
     if report:
@@ -112,13 +118,13 @@ def predict(
     done = satellite_models.predict(
         model, samples, output=output, columns=headings(column), date_order=date_order
     )
-    _notes(done.notes)
+    note(*done.notes)
     if as_json:
         print_json({"rows": records_of(done.rows)})
     elif output:
         print(f"Wrote {len(done.rows)} rows to {output}.")
     else:
-        _print(done.rows.iloc[:, :-3].iloc[:, :3].join(done.rows.iloc[:, -3:]))
+        print_table(done.rows.iloc[:, :-3].iloc[:, :3].join(done.rows.iloc[:, -3:]))
 
 
 @app.command()
@@ -162,22 +168,11 @@ def compare(
         columns=headings(column),
         date_order=date_order,
     )
-    _notes(done.notes)
+    note(*done.notes)
     if as_json:
         print_json({"split": done.split, "methods": records_of(done.scores)})
         return
     print(f"Validated {done.split}:")
-    _print(done.scores)
+    print_table(done.scores)
     if output:
         print(f"Wrote {output}.")
-
-
-def _notes(notes: tuple[str, ...]) -> None:
-    for text in notes:
-        note(text)
-
-
-def _print(table: "pd.DataFrame") -> None:
-    from swardcast.report.scores import as_words
-
-    print(as_words(table).to_string(index=False))

@@ -33,7 +33,6 @@ def scenarios(
     if as_json:
         print_json(asdict(done))
         return
-    for text in done.notes:
-        note(text)
+    note(*done.notes)
     reused = f", {done.rows_reused:,} of them from an earlier run" if done.rows_reused else ""
     print(f"{output} holds {done.rows:,} simulated site-years{reused}.")

@@ -1,6 +1,5 @@
 """The `serve` and `shortcut` commands."""
 
-import gc
 import sys
 import time
 import webbrowser
@@ -44,8 +43,6 @@ def serve(
     from swardcast.web.app import create_app
     from swardcast.web.serving import running
 
-    # At the default, reading a farm's records sets off a sweep of every library's objects.
-    gc.set_threshold(50_000)
     web = create_app(farms or (), home=home, names=[*(name or ()), *([host] if host else ())])
     with suppress(KeyboardInterrupt), running(web, host, port) as url:
         print(url, flush=True)
@@ -53,8 +50,7 @@ def serve(
         if not farms:
             note(f"Farms are kept in {web.state.farms.home}.")
         for path in farms or [web.state.farms.home]:
-            for text in sync_warning(path):
-                note(text)
+            note(*sync_warning(path))
         if origins := web.state.network.origins():
             note(f"Phones that have a farm's link can reach it at {' or '.join(origins)}.")
         if browser and sys.stdout.isatty():

@@ -1,7 +1,9 @@
 """Arguments and output that the commands have in common."""
 
 import json
+import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +15,8 @@ from swardcast.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+WIDEST_TEXT = 110
 
 FarmPath = Annotated[Path, typer.Argument(metavar="FARM", help="The farm's folder.")]
 On = Annotated[
@@ -30,6 +34,11 @@ Scheduler = Annotated[
 DateOrder = Annotated[str | None, typer.Option(metavar="dmy|mdy", help="How to read 03/04/25.")]
 
 
+def option(metavar: str, text: str, *names: str) -> Any:
+    """Return an option that takes a value. By default, it has its parameter's name."""
+    return typer.Option(*names, metavar=metavar, help=text)
+
+
 def headings(pairs: list[str] | None) -> dict[str, str]:
     """Return the user's own heading for each column named with --column."""
     for each in pairs or ():
@@ -38,9 +47,23 @@ def headings(pairs: list[str] | None) -> dict[str, str]:
     return dict(each.partition("=")[::2] for each in pairs or ())
 
 
-def note(text: str) -> None:
-    """Tell the user something that is not the result."""
-    print(text, file=sys.stderr)
+def note(*texts: str) -> None:
+    """Tell the user things that are not the result, a line each."""
+    for text in texts:
+        print(text, file=sys.stderr)
+
+
+def show(result: Any, as_text: Callable[[Any, int], str], as_json: bool) -> None:
+    """Print a result, as JSON or laid out for the terminal."""
+    width = min(shutil.get_terminal_size().columns, WIDEST_TEXT)
+    print(result.model_dump_json() if as_json else as_text(result, width))
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    """Print a table with plain headings, and figures no finer than they are known."""
+    from swardcast.report.scores import as_words
+
+    print(as_words(table).to_string(index=False))
 
 
 def print_json(result: Any) -> None:
@@ -58,8 +81,7 @@ def show_outcome(outcome: Outcome, as_json: bool) -> None:
     if as_json:
         print_json(asdict(outcome))
         return
-    for text in outcome.notes:
-        note(text)
+    note(*outcome.notes)
     print(
         f"{outcome.kind}: {outcome.added} added, {outcome.replaced} replaced, "
         f"{outcome.unchanged} already there."

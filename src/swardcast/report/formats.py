@@ -6,6 +6,7 @@ The terminal imports this on every `status`, so it loads nothing heavy.
 import datetime as dt
 import math
 from dataclasses import dataclass
+from typing import Self
 
 from swardcast.advice.results import Result
 from swardcast.farm.sheets.bases import IN_WORDS
@@ -29,7 +30,7 @@ class Units:
     imperial: bool = False
 
     @classmethod
-    def of(cls, result: Result) -> "Units":
+    def of(cls, result: Result) -> Self:
         """Return the units of the farm that a result is for."""
         return cls(result.basis, result.units == "imperial")
 

@@ -14,7 +14,6 @@ from swardcast.advice.plan_results import (
     Shut,
     Supplement,
 )
-from swardcast.advice.results import Result
 from swardcast.farm.entries import listed
 from swardcast.farm.units import KG_PER_LB
 from swardcast.report.formats import Units, counted, day
@@ -63,11 +62,6 @@ class FeedUnits(Units):
     def yield_unit(self) -> str:
         """The unit of a year's growth."""
         return "short tons DM/ac" if self.imperial else "t DM/ha"
-
-    @classmethod
-    def of(cls, result: Result) -> "FeedUnits":
-        """Return the units of the farm that a result is for."""
-        return cls(result.basis, result.units == "imperial")
 
 
 def money(amount: float, currency: str) -> str:
