@@ -9,7 +9,6 @@ import numpy as np
 
 from swardcast.advice.results import Part, Result
 from swardcast.advice.view import View
-from swardcast.farm.entries import tidy
 from swardcast.farm.matching import PaddockMatcher
 from swardcast.twin import mixture
 from swardcast.twin.day import Stepper
@@ -96,7 +95,7 @@ class Histories:
     def of(self, name: str) -> PaddockHistory:
         """Return the past of the paddock with a name."""
         on = self._heading["date"]
-        paddock = self._book.describe(PaddockMatcher(self._book).find(tidy(name), on), on)
+        paddock = self._book.describe(PaddockMatcher(self._book).find(name, on), on)
         checks = self._checks[self._checks["paddock_id"] == paddock.id.encode()]
         return PaddockHistory(
             **self._heading,

@@ -261,7 +261,7 @@ def _span(day: date, start: Day | None, end: Day | None) -> tuple[date, date | N
 
 
 def _paddock_id(stored: Snapshot, name: str, day: date) -> str:
-    return PaddockMatcher(PaddockBook.read(stored)).find(tidy(name), day)
+    return PaddockMatcher(PaddockBook.read(stored)).find(name, day)
 
 
 def _reason(text: str) -> str:

@@ -195,7 +195,7 @@ def paddock_named(book: PaddockBook, name: str, *days: date) -> str:
     matcher, errors = PaddockMatcher(book), []
     for day in days:
         try:
-            return matcher.find(tidy(name), day)
+            return matcher.find(name, day)
         except InputError as error:
             errors.append(str(error))
     raise InputError(in_a_form(errors[0], {}))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from swardcast.api.imagery_series import FarmImagery
 from swardcast.errors import InputError
-from swardcast.farm.entries import tidy
 from swardcast.farm.folder import FarmFolder
 from swardcast.farm.matching import PaddockMatcher
 
@@ -48,7 +47,7 @@ def image_dates(folder: FarmFolder, on: date) -> dict[str, list[date]]:
 def paddock_picture(folder: FarmFolder, name: str, day: date) -> bytes:
     """Return a day's image of a paddock, as a PNG."""
     farm = FarmImagery(folder)
-    key = PaddockMatcher(farm.book).find(tidy(name), folder.day(None))
+    key = PaddockMatcher(farm.book).find(name, folder.day(None))
     paddock = farm.book.describe(key, day)
     passes = [each for each in farm.cube.passes if (each.sensor, each.date) == ("optical", day)]
     if not passes or not paddock.outline:

@@ -13,7 +13,6 @@ from typing import Any
 
 from swardcast.errors import InputError
 from swardcast.farm.days import Day
-from swardcast.farm.entries import tidy
 from swardcast.farm.folder import FarmFolder
 from swardcast.farm.matching import PaddockMatcher
 from swardcast.farm.paddocks import PaddockBook, name_order
@@ -59,7 +58,7 @@ def shown(
         if paddock is None:
             return listing(stored.newest(Photo, most, date.min, today), book)
         # A paddock that came of a split or a merge shows the photos of its ground before that.
-        keys = [PaddockMatcher(book).find(tidy(paddock), today)]
+        keys = [PaddockMatcher(book).find(paddock, today)]
         for key in keys:
             keys += [each for each in book.paddocks[key].parents.split() if each not in keys]
         own = [stored.newest(Photo, most, date.min, today, paddock_id=key) for key in keys]

@@ -39,7 +39,7 @@ def remove(
         matcher = PaddockMatcher(PaddockBook.read(change))
         rows: list[Any] = change.read(RECORDS[kind], since=first, until=last)
         if paddock is not None:
-            wanted = matcher.find(as_text(str(paddock)), first)
+            wanted = matcher.find(paddock, first)
             rows = [row for row in rows if row.paddock_id == wanted]
         if mob is not None:
             rows = [row for row in rows if row.mob.casefold() == as_text(mob).casefold()]

@@ -167,7 +167,7 @@ def set_walking_order(folder: FarmFolder, names: Sequence[str]) -> Saved:
         book = PaddockBook.read(change)
         matcher, now = PaddockMatcher(book), [each.id for each in _in_order(change, book, today)]
         try:
-            order = dict.fromkeys([*(matcher.find(tidy(name), today) for name in names), *now])
+            order = dict.fromkeys([*(matcher.find(name, today) for name in names), *now])
         except InputError as error:
             raise InputError(in_a_form(str(error), {})) from None
         stops = [WalkStop(key, place) for place, key in enumerate(order)]

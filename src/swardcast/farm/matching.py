@@ -8,7 +8,7 @@ from datetime import date
 from typing import NamedTuple
 
 from swardcast.errors import InputError
-from swardcast.farm.entries import listed
+from swardcast.farm.entries import listed, tidy
 from swardcast.farm.paddocks import PaddockBook
 from swardcast.tables.cells import as_text, plain
 from swardcast.tables.dates import parse_date
@@ -64,6 +64,7 @@ class PaddockMatcher:
 
         Names and aliases that hold on that day come first, then earlier and later ones.
         """
+        name = tidy(name)
         if name not in self._claims:
             self._claims[name] = self._look_up(name)
         claims, guessed = self._claims[name]

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from swardcast.errors import InputError
-from swardcast.farm.entries import Entry, area_notes, tidy
+from swardcast.farm.entries import Entry, area_notes
 from swardcast.farm.matching import PaddockMatcher
 from swardcast.farm.paddocks import PaddockBook, paddock_id
 from swardcast.farm.records import Name, Paddock, Shape
@@ -34,7 +34,7 @@ class History:
     def find(self, name: str, on: date) -> str:
         """Return the id of the paddock that a user means on a day."""
         matcher = PaddockMatcher(self.book)
-        key = matcher.find(tidy(name), on)
+        key = matcher.find(name, on)
         self.notes += [f"{typed} was read as {known}." for typed, known in matcher.guesses.items()]
         return key
 
