@@ -24,15 +24,24 @@ def report(folder: FarmFolder, on: date, output: Path | None = None) -> Path:
     acted on, so it stays as it is: one that differs from it becomes `DATE-2.html`, and so on.
     """
     check_page_name(output)
-    with folder.store.snapshot() as stored:
-        paddocks = PaddockBook.read(stored).on(on)
-    outlines = {paddock.name: paddock.outline for paddock in paddocks if paddock.outline}
-    today = without_dismissed(folder, status(folder, on))
-    ahead, week = forecast(folder, on, OUTLOOK_DAYS), plan(folder, on, FEWEST_DAYS)
-    content = page(today, ahead, outlines, nitrogen(folder, on), week).encode()
+    content = report_page(folder, on).encode()
     path = output or _default_path(folder, on, content)
     write_whole(path, content)
     return path
+
+
+def report_page(folder: FarmFolder, on: date) -> str:
+    """Return the page for a day, as HTML."""
+    today = without_dismissed(folder, status(folder, on))
+    ahead, week = forecast(folder, on, OUTLOOK_DAYS), plan(folder, on, FEWEST_DAYS)
+    return page(today, ahead, outlines(folder, on), nitrogen(folder, on), week)
+
+
+def outlines(folder: FarmFolder, on: date) -> dict[str, str]:
+    """Return the GeoJSON of each mapped paddock, by name."""
+    with folder.store.snapshot() as stored:
+        paddocks = PaddockBook.read(stored).on(on)
+    return {paddock.name: paddock.outline for paddock in paddocks if paddock.outline}
 
 
 def check_page_name(output: Path | None) -> None:

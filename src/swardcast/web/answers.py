@@ -12,7 +12,6 @@ from swardcast.advice.plan_results import Plan
 from swardcast.advice.results import Forecast, Score, Status
 from swardcast.api import history
 from swardcast.api.report import OUTLOOK_DAYS
-from swardcast.farm.paddocks import PaddockBook
 from swardcast.web.farms import ServedFarm
 
 PLAN_DAYS = 7
@@ -63,14 +62,6 @@ def image_dates(served: ServedFarm) -> dict[str, list[dt.date]]:
     """Return the days of each paddock's latest clear images."""
     folder = served.farm.folder
     return served.kept("images", lambda: history.image_dates(folder, folder.day(None)))
-
-
-def outlines(served: ServedFarm) -> dict[str, str]:
-    """Return the GeoJSON of each mapped paddock, by name."""
-    folder = served.farm.folder
-    with folder.store.snapshot() as stored:
-        paddocks = PaddockBook.read(stored).on(folder.day(None))
-    return {paddock.name: paddock.outline for paddock in paddocks if paddock.outline}
 
 
 def warm_up() -> None:

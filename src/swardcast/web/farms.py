@@ -45,7 +45,7 @@ class ServedFarm:
     def name(self) -> str:
         """What the farm is called, even when its settings cannot be read."""
         with suppress(InputError, OSError):
-            return FarmFolder(self.path).settings.name or self.path.name
+            return FarmFolder(self.path).name
         return self.path.name
 
     def version(self) -> Hashable:

@@ -5,7 +5,7 @@ import logging
 import threading
 from collections import deque
 
-from swardcast.errors import InputError
+from swardcast.errors import InputError, file_trouble
 from swardcast.farm.clock import farm_zone
 from swardcast.web.farms import ServedFarm
 from swardcast.web.state import LastUpdate
@@ -74,7 +74,8 @@ def _update(served: ServedFarm) -> None:
             failed |= bool(getattr(outcome, "failures", ()))
             notes += [f"{part.capitalize()}: {outcome.added} new.", *outcome.notes]
         except (InputError, OSError) as error:
-            failed, notes = True, [*notes, str(error)]
+            notes.append(file_trouble(error) if isinstance(error, OSError) else str(error))
+            failed = True
         except Exception:
             logging.exception("The update of %s has a fault.", served.path)
             failed, notes = True, [*notes, f"Fetching {part} ended in a fault of swardcast's."]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Response
 
+from swardcast.advice.feed import mobs_on
 from swardcast.api.entries import Saved
 from swardcast.api.record_fields import FIELDS
 from swardcast.farm.paddocks import PaddockBook
@@ -64,6 +65,5 @@ def paddock_names(visit: FarmVisit) -> list[str]:
 def present_mobs(visit: FarmVisit) -> list[Mob]:
     """Return the latest record of each mob that the farm has today, the hungriest first."""
     with visit.folder.store.snapshot() as stored:
-        latest = {row.mob: row for row in stored.read(Mob, until=visit.today)}
-    mobs = (mob for mob in latest.values() if mob.head)
+        mobs = [mob for mob in mobs_on(stored.read(Mob), visit.today) if mob.head]
     return sorted(mobs, key=lambda mob: (mob.housed, -mob.head * mob.intake_kg, mob.mob))

@@ -10,8 +10,7 @@ from fastapi import Response
 from fastapi.responses import HTMLResponse
 
 from swardcast.api.export import write_export
-from swardcast.report.page import page as report_page
-from swardcast.web import answers
+from swardcast.api.report import report_page
 from swardcast.web.access import Visit, api_router, page_router
 from swardcast.web.guard import HEADERS
 from swardcast.web.showing import templates
@@ -34,14 +33,8 @@ def printable(document: str, back: str) -> Response:
 
 @pages.get("/report")
 def report(visit: Visit) -> Response:
-    served = visit.served
-
-    def write() -> str:
-        status, outlines = answers.status(served), answers.outlines(served)
-        nitrogen, plan = answers.nitrogen(served), answers.plan(served)
-        return report_page(status, answers.forecast(served), outlines, nitrogen, plan)
-
-    return printable(served.kept("report", write), visit.url())
+    document = visit.served.kept("report", lambda: report_page(visit.folder, visit.today))
+    return printable(document, visit.url())
 
 
 @api.get("/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}})

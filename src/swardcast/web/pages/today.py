@@ -6,6 +6,7 @@ from fastapi import Response
 from markupsafe import Markup
 
 from swardcast.advice.results import Forecast, Score, Status
+from swardcast.api import report
 from swardcast.report.cover_map import cover_map
 from swardcast.report.trends import growth_chart, outlook_chart
 from swardcast.report.wedge import wedge_chart
@@ -44,7 +45,7 @@ def _charts(served: ServedFarm) -> dict[str, Markup]:
         "growth": both_sizes(partial(growth_chart, status, forecast), 210, 220, HALF),
         "outlook": both_sizes(partial(outlook_chart, status, forecast), 210, 220, HALF),
     }
-    outlines = answers.outlines(served)
+    outlines = report.outlines(served.farm.folder, status.date)
     if any(row.name in outlines for row in status.paddock_rows):
         charts["map"] = both_sizes(partial(cover_map, status, outlines), 400, 560, HALF)
     return charts
