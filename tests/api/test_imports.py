@@ -2,6 +2,7 @@ import subprocess
 import sys
 from datetime import date, timedelta
 
+import pandas as pd
 import pytest
 from spreadsheets import add_text, covers, everything, new_farm, save, stored
 
@@ -109,6 +110,12 @@ def test_paddocks_are_handed_on(farm):
 def test_bad_options(farm, kind, options, message):
     with pytest.raises(InputError, match=message):
         add_text(farm, kind, WALK, **options)
+
+
+@pytest.mark.parametrize("kind", ["imagery", "photos", "lidar", "plans"])
+def test_a_table_is_refused_where_only_files_will_do(farm, kind):
+    with pytest.raises(InputError, match="must be files, not tables"):
+        add(farm, kind, [pd.DataFrame({"paddock": ["7"]})])
 
 
 def test_removing_records_and_bringing_them_back(farm):

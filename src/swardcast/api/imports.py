@@ -238,6 +238,8 @@ def check_options(kind: str, files: list[Any], options: dict[str, Any]) -> None:
         raise InputError(f"{kind!r} is not a kind of record. Choose from {', '.join(OPTIONS)}.")
     if not files:
         raise InputError(f"Name at least one file of {kind}.")
+    if "columns" not in OPTIONS[kind] and not all(isinstance(f, str | PathLike) for f in files):
+        raise InputError(f"{kind.capitalize()} must be files, not tables. Give their paths.")
     for name in options.keys() - set(OPTIONS[kind]):
         raise InputError(f"--{name.replace('_', '-')} does not apply to {kind}. Leave it out.")
     if not EARLIEST.year <= options.get("year", EARLIEST.year) < LATEST.year:

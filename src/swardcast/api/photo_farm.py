@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -130,8 +129,6 @@ def add_photos(
     an earlier import, only where all the photos would otherwise share one other day or paddock.
     A photo that the farm has is read again only if a scale, height, method or model is given.
     """
-    if not all(isinstance(file, str | PathLike) for file in files):
-        raise InputError("Photos are files or folders, not tables. Give their paths.")
     named = [NamedFile(path, tidy(path.name)) for path in find_photos(files)]
     reading = Reading(Scale(camera_height_m, frame_width_m), sward_height_cm, method, model)
     saved, waiting = add_files(folder, named, reading, on=on, paddock=paddock, preview=preview)
