@@ -6,7 +6,6 @@ place lets its height be taken above the ground that is right under it, once tha
 lowest is kept upside down, so that both are maxima and zero means none.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -15,6 +14,7 @@ import numpy as np
 from numba import njit
 
 from swardcast.compiling import cached_njit
+from swardcast.workers import cores
 
 FULL = 2**31 - 1
 LEVELS = 2**23 - 1
@@ -31,7 +31,7 @@ inlined = njit(inline="always", error_model="numpy")
 
 def by_rows(kernel: Callable[..., None], rows: int, *arguments: Any) -> None:
     """Share out the rows of a kernel whose last two arguments are its first row and its end."""
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    threads = min(cores(), MOST_THREADS)
     edges = np.linspace(0, rows, threads + 1).astype(int).tolist()
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(lambda first, last: kernel(*arguments, first, last), edges, edges[1:]))
