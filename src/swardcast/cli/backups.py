@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, FarmPath, note, print_json
+from swardcast.cli.shared import AsJson, FarmPath, note, option, print_json
 
 app = typer.Typer()
 
@@ -15,7 +15,7 @@ def backup(
     farm: FarmPath,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE.zip|FOLDER", help="Default: this folder."),
+        option("FILE.zip|FOLDER", "Default: this folder.", "--output", "-o"),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

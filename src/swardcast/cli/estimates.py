@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from swardcast.api.farm import Farm
-from swardcast.cli.shared import AsJson, FarmPath, On, note, print_json, show
+from swardcast.cli.shared import AsJson, FarmPath, On, note, option, print_json, show
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def status(farm: FarmPath, on: On = None, as_json: AsJson = False) -> None:
 def forecast(
     farm: FarmPath,
     on: On = None,
-    days: Annotated[int, typer.Option(metavar="NUMBER", help="How many days ahead.")] = 14,
+    days: Annotated[int, option("NUMBER", "How many days ahead.")] = 14,
     as_json: AsJson = False,
 ) -> None:
     """Growth and cover in the days ahead, with today's mobs."""
@@ -46,9 +46,7 @@ def report(
     on: On = None,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="Default: reports/DATE.html in the farm."
-        ),
+        option("FILE", "Default: reports/DATE.html in the farm.", "--output", "-o"),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from swardcast.api.files import check_outputs, write_frame
-from swardcast.cli.shared import AsJson, DateOrder, On, note, print_json
+from swardcast.cli.shared import AsJson, DateOrder, On, note, option, print_json
 from swardcast.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,21 +17,15 @@ app = typer.Typer(help="Run the growth model on trials, and calibrate it.", no_a
 TrialFolder = Annotated[
     Path, typer.Argument(metavar="TRIALS", help="The folder that holds experiments.csv.")
 ]
-RowsFile = Annotated[
-    Path, typer.Option("--output", "-o", metavar="OUT.csv", help="Write the rows here.")
-]
-Plot = Annotated[
-    Path | None, typer.Option(metavar="OUT.png", help="Also draw simulated against measured.")
-]
+RowsFile = Annotated[Path, option("OUT.csv", "Write the rows here.", "--output", "-o")]
+Plot = Annotated[Path | None, option("OUT.png", "Also draw simulated against measured.")]
 
 
 @app.command()
 def simulate(
     folder: TrialFolder,
     output: RowsFile,
-    parameters: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A calibration of one of the sites.")
-    ] = None,
+    parameters: Annotated[Path | None, option("FILE", "A calibration of one of the sites.")] = None,
     plot: Plot = None,
     date_order: DateOrder = None,
     as_json: AsJson = False,
@@ -67,9 +61,7 @@ def follow(
 @app.command()
 def calibrate(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A trial folder, or a farm.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT.json", help="Write the calibration here.")
-    ],
+    output: Annotated[Path, option("OUT.json", "Write the calibration here.", "--output", "-o")],
     site: Annotated[str | None, typer.Option(help="Which site, if the folder has several.")] = None,
     on: On = None,
     plot: Plot = None,

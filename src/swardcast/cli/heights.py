@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, DateOrder, Headings, headings, note, print_json
+from swardcast.cli.shared import AsJson, DateOrder, Headings, headings, note, option, print_json
 from swardcast.errors import InputError
 
 app = typer.Typer(help="Height maps: from a point cloud to a forecast.", no_args_is_help=True)
@@ -18,19 +18,13 @@ def forecast(
         list[Path],
         typer.Argument(metavar="MAPS...", help="NetCDF or GeoTIFF, their folder, or a farm."),
     ],
-    days: Annotated[str, typer.Option(metavar="4,8,12", help="Days after the last map.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT.nc", help="NetCDF, or .tif for GeoTIFF.")
-    ],
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="From `heights train`. Default: shipped.")
-    ] = None,
+    days: Annotated[str, option("4,8,12", "Days after the last map.")],
+    output: Annotated[Path, option("OUT.nc", "NetCDF, or .tif for GeoTIFF.", "--output", "-o")],
+    model: Annotated[Path | None, option("FILE", "From `heights train`. Default: shipped.")] = None,
     method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="default or deeppastl. Default: the model's.")
+        str | None, option("NAME", "default or deeppastl. Default: the model's.")
     ] = None,
-    weather: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The field's daily weather.")
-    ] = None,
+    weather: Annotated[Path | None, option("FILE", "The field's daily weather.")] = None,
     weather_is_forecast: Annotated[
         bool, typer.Option("--weather-is-forecast", help="Also use its days after the last map.")
     ] = False,
@@ -41,23 +35,13 @@ def forecast(
     grazed: Annotated[
         bool, typer.Option("--grazed", help="One is to come, though the maps show none.")
     ] = False,
-    paddock: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this paddock of the farm.")
-    ] = None,
+    paddock: Annotated[str | None, option("NAME", "Only this paddock of the farm.")] = None,
     column: Headings = None,
     date_order: DateOrder = None,
-    later: Annotated[
-        list[Path] | None, typer.Option(metavar="MAPS", help="Score the forecast on these maps.")
-    ] = None,
-    pictures: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Draw the forecast there.")
-    ] = None,
-    variable: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which variable holds the maps.")
-    ] = None,
-    units: Annotated[
-        str | None, typer.Option(metavar="mm|cm|m", help="If the files do not say.")
-    ] = None,
+    later: Annotated[list[Path] | None, option("MAPS", "Score the forecast on these maps.")] = None,
+    pictures: Annotated[Path | None, option("FOLDER", "Draw the forecast there.")] = None,
+    variable: Annotated[str | None, option("NAME", "Which variable holds the maps.")] = None,
+    units: Annotated[str | None, option("mm|cm|m", "If the files do not say.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Forecast height maps, with an 80% range for each cell."""

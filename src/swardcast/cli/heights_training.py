@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from swardcast.cli.shared import AsJson, DateOrder, Headings, headings, note, print_json
+from swardcast.cli.shared import AsJson, DateOrder, Headings, headings, note, option, print_json
 
 app = typer.Typer()
 
@@ -17,29 +17,23 @@ def _deeppastl(metavar: str, text: str) -> Any:
 
 @app.command()
 def simulate(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MAPS.nc", help="The maps.")],
-    truth: Annotated[
-        Path | None, typer.Option(metavar="TRUTH.nc", help="Also write them without noise.")
-    ] = None,
+    output: Annotated[Path, option("MAPS.nc", "The maps.", "--output", "-o")],
+    truth: Annotated[Path | None, option("TRUTH.nc", "Also write them without noise.")] = None,
     weather: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Resample this record's years. Default: made-up ones."),
+        option("FILE", "Resample this record's years. Default: made-up ones."),
     ] = None,
     latitude: Annotated[
         float | None, typer.Option(help="Degrees north, if the weather file does not say.")
     ] = None,
     column: Headings = None,
     date_order: DateOrder = None,
-    form: Annotated[
-        str, typer.Option(metavar="NAME", help="authors, paper or grazed.")
-    ] = "authors",
-    part: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only training, validation or test years.")
-    ] = None,
-    years: Annotated[int | None, typer.Option(metavar="N", help="Only the first N of 30.")] = None,
-    every: Annotated[int, typer.Option(metavar="DAYS", help="From one map to the next.")] = 1,
-    size: Annotated[int, typer.Option(metavar="CELLS", help="Of 10 cm, along each side.")] = 100,
-    seed: Annotated[int, typer.Option(metavar="N", help="For the random draws.")] = 0,
+    form: Annotated[str, option("NAME", "authors, paper or grazed.")] = "authors",
+    part: Annotated[str | None, option("NAME", "Only training, validation or test years.")] = None,
+    years: Annotated[int | None, option("N", "Only the first N of 30.")] = None,
+    every: Annotated[int, option("DAYS", "From one map to the next.")] = 1,
+    size: Annotated[int, option("CELLS", "Of 10 cm, along each side.")] = 100,
+    seed: Annotated[int, option("N", "For the random draws.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Write 30 years of simulated daily height maps."""
@@ -75,19 +69,13 @@ def train(
     maps: Annotated[
         list[Path], typer.Argument(metavar="MAPS.nc...", help="One field's maps, or their folder.")
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Its file.")],
-    method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="default or deeppastl.")
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option("--model", metavar="MODEL", help="Fine-tune this model.")
-    ] = None,
+    output: Annotated[Path, option("MODEL", "Its file.", "--output", "-o")],
+    method: Annotated[str | None, option("NAME", "default or deeppastl.")] = None,
+    model: Annotated[Path | None, option("MODEL", "Fine-tune this model.", "--model")] = None,
     variable: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which holds the maps, if there are several.")
+        str | None, option("NAME", "Which holds the maps, if there are several.")
     ] = None,
-    units: Annotated[
-        str | None, typer.Option(metavar="mm|cm|m", help="If the file does not say.")
-    ] = None,
+    units: Annotated[str | None, option("mm|cm|m", "If the file does not say.")] = None,
     preset: Annotated[str | None, _deeppastl("NAME", "narrow (the default) or published.")] = None,
     stride: Annotated[int | None, _deeppastl("DAYS", "Between its 15 steps. Default: 4.")] = None,
     patch: Annotated[int | None, _deeppastl("32|64", "Cells along a side. Default: 32.")] = None,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, FarmPath, On, show
+from swardcast.cli.shared import AsJson, FarmPath, On, option, show
 
 if TYPE_CHECKING:
     from swardcast.advice.yearly_nitrogen import NitrogenYear
@@ -19,12 +19,10 @@ def nitrogen_report(
     on: On = None,
     year: Annotated[
         int | None,
-        typer.Option(
-            "--year", metavar="YEAR", help="The rule year that ends in it. Default: this."
-        ),
+        option("YEAR", "The rule year that ends in it. Default: this.", "--year"),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT.csv", help="Also write the table.")
+        Path | None, option("OUT.csv", "Also write the table.", "--output", "-o")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, FarmPath, On, headings, print_json, show_outcome
+from swardcast.cli.shared import AsJson, FarmPath, On, headings, option, print_json, show_outcome
 from swardcast.errors import InputError
 from swardcast.farm.folder import FarmFolder
 from swardcast.farm.units import HA_PER_ACRE
@@ -16,28 +16,24 @@ app.add_typer(group, name="paddocks")
 
 Layers = Annotated[
     list[str] | None,
-    typer.Option("--layer", metavar="NAME", help="A map's layer or KML folder. May be repeated."),
+    option("NAME", "A map's layer or KML folder. May be repeated.", "--layer"),
 ]
-NameColumn = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The map's column of paddock names.")
-]
+NameColumn = Annotated[str | None, option("COLUMN", "The map's column of paddock names.")]
 Crs = Annotated[
     str | None,
-    typer.Option(metavar="EPSG:CODE", help="The map's coordinate system."),
+    option("EPSG:CODE", "The map's coordinate system."),
 ]
 Where = Annotated[
     list[str] | None,
-    typer.Option(metavar="COLUMN=VALUE", help="Take only these outlines. May be repeated."),
+    option("COLUMN=VALUE", "Take only these outlines. May be repeated."),
 ]
 Paddock = Annotated[str, typer.Argument(metavar="PADDOCK", help="The paddock's name on that day.")]
 NewName = Annotated[str, typer.Argument(metavar="NAME")]
 Area = Annotated[str, typer.Argument(metavar="AREA", help="Hectares (4.1), or acres (10ac).")]
-From = Annotated[
-    str | None, typer.Option("--on", metavar="DATE", help="From this day. Default: today.")
-]
+From = Annotated[str | None, option("DATE", "From this day. Default: today.", "--on")]
 Later = Annotated[
     str | None,
-    typer.Option(metavar="move|drop", help="What to do with records dated from that day on."),
+    option("move|drop", "What to do with records dated from that day on."),
 ]
 
 
@@ -46,16 +42,16 @@ def init(
     farm: Annotated[Path, typer.Argument(metavar="FARM", help="A new or empty folder.")],
     paddocks: Annotated[
         Path,
-        typer.Option(
-            metavar="FILE",
-            help="A map (KML, KMZ, GeoJSON, GeoPackage, GML, shapefile, zip) or a list of "
+        option(
+            "FILE",
+            "A map (KML, KMZ, GeoJSON, GeoPackage, GML, shapefile, zip) or a list of "
             "paddocks and areas (CSV, XLSX, ODS).",
         ),
     ],
-    region: Annotated[str, typer.Option(metavar="CODE", help="nz, ie, uk, au, be or us.")],
+    region: Annotated[str, option("CODE", "nz, ie, uk, au, be or us.")],
     location: Annotated[
         str | None,
-        typer.Option(metavar="LAT,LON", help="South and west are negative. Default: the map's."),
+        option("LAT,LON", "South and west are negative. Default: the map's."),
     ] = None,
     layer: Layers = None,
     name_column: NameColumn = None,
@@ -63,7 +59,7 @@ def init(
     where: Where = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN=HEADING", help="A list's heading for paddock or area_ha."),
+        option("COLUMN=HEADING", "A list's heading for paddock or area_ha."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -134,7 +130,7 @@ def alias(
     farm: FarmPath,
     paddock: Paddock,
     name: NewName,
-    on: Annotated[str | None, typer.Option(metavar="DATE", help="Only from this day.")] = None,
+    on: Annotated[str | None, option("DATE", "Only from this day.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Let imports take another name for a paddock."""
@@ -182,7 +178,7 @@ def split(
 def merge(
     farm: FarmPath,
     names: Annotated[list[str], typer.Argument(metavar="PADDOCK...")],
-    into: Annotated[str, typer.Option(metavar="NAME", help="The new paddock's name.")],
+    into: Annotated[str, option("NAME", "The new paddock's name.")],
     on: From = None,
     later: Later = None,
     as_json: AsJson = False,
@@ -200,7 +196,7 @@ def retire(
     paddock: Paddock,
     on: From = None,
     later: Annotated[
-        str | None, typer.Option(metavar="drop", help="Remove its records dated from that day on.")
+        str | None, option("drop", "Remove its records dated from that day on.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -15,6 +15,7 @@ from swardcast.cli.shared import (
     Threads,
     headings,
     note,
+    option,
     print_json,
     print_table,
     records_of,
@@ -32,28 +33,26 @@ app = typer.Typer(
 
 
 def _levels(text: str) -> Any:
-    return typer.Option(metavar="N,N...", help=text)
+    return option("N,N...", text)
 
 
 DatasetFile = Annotated[Path, typer.Argument(metavar="DATASET", help="From response dataset.")]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="From train or adapt.")]
-NewModel = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Its file.")]
+NewModel = Annotated[Path, option("MODEL", "Its file.", "--output", "-o")]
 Origin = Annotated[Path, typer.Argument(metavar="ORIGIN", help="The weather to start from.")]
 Latitude = Annotated[float | None, typer.Option(help="If the file has none. South is negative.")]
 Latitudes = Annotated[
     list[str] | None,
-    typer.Option("--latitude", metavar="FILE=DEGREES", help="For each file that states none."),
+    option("FILE=DEGREES", "For each file that states none.", "--latitude"),
 ]
 FileHeadings = Annotated[
     list[str] | None,
-    typer.Option("--column", metavar="FILE=COLUMN=HEADING", help="A file's heading for a column."),
+    option("FILE=COLUMN=HEADING", "A file's heading for a column.", "--column"),
 ]
 Soils = Annotated[list[str] | None, _levels("Soil water capacities in mm. Default: 60,120,180.")]
 Fertilities = Annotated[list[str] | None, _levels("1 is a dairy pasture. Default: 0.6,1,1.4.")]
 Rates = Annotated[list[str] | None, _levels("In kg N/ha. Default: 20,40,60,80,100.")]
-CalibrationFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Parameters from growth calibrate.")
-]
+CalibrationFile = Annotated[Path | None, option("FILE", "Parameters from growth calibrate.")]
 Seed = Annotated[int, typer.Option(help="For the random draws.")]
 SHOWN = {
     "climates": "Climates",
@@ -66,9 +65,7 @@ SHOWN = {
 @app.command()
 def dataset(
     weather: Annotated[Path, typer.Argument(metavar="WEATHER", help="Years of daily weather.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT.parquet", help="Or a .csv file.")
-    ],
+    output: Annotated[Path, option("OUT.parquet", "Or a .csv file.", "--output", "-o")],
     latitude: Latitude = None,
     soil: Soils = None,
     fertility: Fertilities = None,
@@ -144,9 +141,9 @@ def predict(
     model: ModelFile,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A dataset, or weather with --on.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT.csv", help="Write the rows here.")
+        Path | None, option("OUT.csv", "Write the rows here.", "--output", "-o")
     ] = None,
-    on: Annotated[str | None, typer.Option(metavar="DATE", help="The day of the dressing.")] = None,
+    on: Annotated[str | None, option("DATE", "The day of the dressing.")] = None,
     latitude: Latitude = None,
     soil: Soils = None,
     fertility: Fertilities = None,
@@ -214,12 +211,10 @@ def study(
     targets: Annotated[
         list[Path], typer.Argument(metavar="TARGET...", help="The weather to adapt to.")
     ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="A folder for tables and plots.")
-    ],
+    output: Annotated[Path, option("OUT", "A folder for tables and plots.", "--output", "-o")],
     full: Annotated[bool, typer.Option("--full", help="Five slides and five seeds.")] = False,
-    slides: Annotated[int | None, typer.Option(metavar="N", help="Default: 2.")] = None,
-    seeds: Annotated[int | None, typer.Option(metavar="N", help="Default: 2.")] = None,
+    slides: Annotated[int | None, option("N", "Default: 2.")] = None,
+    seeds: Annotated[int | None, option("N", "Default: 2.")] = None,
     latitudes: Latitudes = None,
     columns: FileHeadings = None,
     date_order: DateOrder = None,
@@ -298,16 +293,16 @@ def _places(
     pairs: dict[Path, list[str]] = {path: [] for path in paths}
     try:
         for text in latitudes or ():
-            option, example = "--latitude", "-43.6"
+            flag, example = "--latitude", "-43.6"
             name, _, value = text.rpartition("=")
             degrees[named(name)] = float(value)
         for text in columns or ():
-            option, example = "--column", "rain_mm=Gauge"
+            flag, example = "--column", "rain_mm=Gauge"
             name, _, value = text.partition("=")
             pairs[named(name)].append(value)
     except ValueError:
         raise InputError(
-            f"{option} {text}: name one of the files, like {option} {paths[-1].name}={example}."
+            f"{flag} {text}: name one of the files, like {flag} {paths[-1].name}={example}."
         ) from None
     stems = [path.stem for path in set(paths)]
     return [

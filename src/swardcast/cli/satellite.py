@@ -14,6 +14,7 @@ from swardcast.cli.shared import (
     On,
     headings,
     note,
+    option,
     print_json,
     records_of,
 )
@@ -24,9 +25,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Paddock series, cuts and pictures from imagery.", no_args_is_help=True)
 
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="OUT.csv", help="Write the rows here.")
-]
+Output = Annotated[Path | None, option("OUT.csv", "Write the rows here.", "--output", "-o")]
 
 
 @app.command()
@@ -90,12 +89,8 @@ def images(farm: FarmPath, as_json: AsJson = False) -> None:
 @app.command()
 def pictures(
     farm: FarmPath,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Write the pictures here.")
-    ],
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="DATE", help="The first day to draw.")
-    ] = None,
+    output: Annotated[Path, option("FOLDER", "Write the pictures here.", "--output", "-o")],
+    start: Annotated[str | None, option("DATE", "The first day to draw.", "--from")] = None,
     on: On = None,
     as_json: AsJson = False,
 ) -> None:

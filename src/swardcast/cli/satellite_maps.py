@@ -13,6 +13,7 @@ from swardcast.cli.shared import (
     On,
     headings,
     note,
+    option,
     print_json,
     records_of,
 )
@@ -38,7 +39,7 @@ Settings = Annotated[Path | None, _source("FILE.toml", "Imagery and weather, as 
 Cache = Annotated[Path | None, _source("FOLDER", "Default: swardcast-cache, beside the output.")]
 Weather = Annotated[
     Path | None,
-    typer.Option(metavar="FILE|none", help="Daily weather. Default: the farm's, or fetched."),
+    option("FILE|none", "Daily weather. Default: the farm's, or fetched."),
 ]
 
 
@@ -50,15 +51,13 @@ def samples(
             metavar="POINTS", help="A farm, or a sheet of date, position and cover or height."
         ),
     ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="SAMPLES.csv", help="Write the rows here.")
-    ],
+    output: Annotated[Path, option("SAMPLES.csv", "Write the rows here.", "--output", "-o")],
     match: Annotated[
-        str, typer.Option(metavar="australia|wallonia", help="Whose rule chooses the image.")
+        str, option("australia|wallonia", "Whose rule chooses the image.")
     ] = "australia",
     growth: Annotated[
         str,
-        typer.Option(metavar="RATE,...", help="kg DM/ha a day: one, or twelve from January."),
+        option("RATE,...", "kg DM/ha a day: one, or twelve from January."),
     ] = "",
     weather: Weather = None,
     fetch: Annotated[bool, typer.Option(help="Whether a farm fetches what it lacks.")] = True,
@@ -120,12 +119,10 @@ def make_map(
     on: On = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="OUT.tif", help="Default: map-DATE.tif."),
+        option("OUT.tif", "Default: map-DATE.tif.", "--output", "-o"),
     ] = None,
     days: Annotated[int, typer.Option(help="How old an image may be.")] = 30,
-    site: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The model's name for this land.")
-    ] = None,
+    site: Annotated[str | None, option("NAME", "The model's name for this land.")] = None,
     weather: Weather = None,
     imagery: Imagery = None,
     offset: Offset = None,
@@ -140,9 +137,7 @@ def make_map(
     where: Where = None,
     chunk: Annotated[int, typer.Option(help="Pixels along the side of a piece of work.")] = 512,
     threads: Annotated[int | None, typer.Option(help="Default: a core each, up to 8.")] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Predict on this Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Predict on this Dask cluster.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Map mass or height with its range, from each parcel's latest usable image."""

@@ -11,6 +11,7 @@ from swardcast.cli.shared import (
     Headings,
     headings,
     note,
+    option,
     print_json,
     print_table,
     records_of,
@@ -22,14 +23,14 @@ METHODS = "default, australia or wallonia"
 SamplesFile = Annotated[
     Path, typer.Argument(metavar="SAMPLES.csv", help="A row for each sample, with its bands.")
 ]
-Target = Annotated[str, typer.Option(metavar="COLUMN", help="The measured mass or height.")]
+Target = Annotated[str, option("COLUMN", "The measured mass or height.")]
 Group = Annotated[
     str | None,
-    typer.Option(metavar="COLUMN", help="Validate on its values. Default: site, date or plot."),
+    option("COLUMN", "Validate on its values. Default: site, date or plot."),
 ]
 Inputs = Annotated[
     list[str] | None,
-    typer.Option("--input", metavar="COLUMN", help="Learn from this too. May be repeated."),
+    option("COLUMN", "Learn from this too. May be repeated.", "--input"),
 ]
 Quick = Annotated[bool, typer.Option("--quick", help="Shorten the papers' searches.")]
 Latitude = Annotated[float | None, typer.Option(help="Degrees north, to name the seasons.")]
@@ -40,19 +41,19 @@ Seed = Annotated[int, typer.Option(help="For the papers' random draws.")]
 def train(
     samples: SamplesFile,
     target: Target,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Its file.")],
-    method: Annotated[str, typer.Option(metavar="NAME", help=f"{METHODS}.")] = "default",
+    output: Annotated[Path, option("MODEL", "Its file.", "--output", "-o")],
+    method: Annotated[str, option("NAME", f"{METHODS}.")] = "default",
     group: Group = None,
     inputs: Inputs = None,
     hold_out: Annotated[
         list[str] | None,
-        typer.Option(metavar="SITE", help="Keep this site out, to validate on. May be repeated."),
+        option("SITE", "Keep this site out, to validate on. May be repeated."),
     ] = None,
     report: Annotated[
         Path | None,
-        typer.Option(
-            metavar="PAGE.html",
-            help="Write tables and plots here. The papers' methods always do, beside the model.",
+        option(
+            "PAGE.html",
+            "Write tables and plots here. The papers' methods always do, beside the model.",
         ),
     ] = None,
     quick: Quick = False,
@@ -106,7 +107,7 @@ def predict(
     ],
     samples: SamplesFile,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT.csv", help="Write the rows here.")
+        Path | None, option("OUT.csv", "Write the rows here.", "--output", "-o")
     ] = None,
     column: Headings = None,
     date_order: DateOrder = None,
@@ -133,11 +134,11 @@ def compare(
     target: Target,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="PAGE.html", help="The plots, or a .csv of scores."),
+        option("PAGE.html", "The plots, or a .csv of scores.", "--output", "-o"),
     ] = None,
     method: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help=f"{METHODS}. May be repeated. Default: the first two."),
+        option("NAME", f"{METHODS}. May be repeated. Default: the first two."),
     ] = None,
     group: Group = None,
     folds: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, Scheduler, Threads, note, print_json
+from swardcast.cli.shared import AsJson, Scheduler, Threads, note, option, print_json
 
 app = typer.Typer()
 
@@ -16,14 +16,10 @@ def scenarios(
     design: Annotated[
         Path, typer.Argument(metavar="DESIGN.toml", help="The sites and each factor's levels.")
     ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="A folder for the Parquet table.")
-    ],
+    output: Annotated[Path, option("OUT", "A folder for the Parquet table.", "--output", "-o")],
     threads: Threads = None,
     scheduler: Scheduler = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="OUT.png", help="Also draw the means by factor.")
-    ] = None,
+    plot: Annotated[Path | None, option("OUT.png", "Also draw the means by factor.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Simulate every combination of sites, years, soils and management. A rerun resumes."""

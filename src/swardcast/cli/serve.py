@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, note, print_json
+from swardcast.cli.shared import AsJson, note, option, print_json
 from swardcast.progress import explained
 
 app = typer.Typer()
@@ -31,9 +31,7 @@ def serve(
     name: Annotated[
         list[str] | None, typer.Option(help="A host name to answer to. May be repeated.")
     ] = None,
-    home: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="For new farms and the server's state.")
-    ] = None,
+    home: Annotated[Path | None, option("FOLDER", "For new farms and the server's state.")] = None,
     browser: Annotated[
         bool, typer.Option(help="Open the first page, when run from a terminal.")
     ] = True,
@@ -66,7 +64,7 @@ def shortcut(
         list[Path] | None, typer.Argument(metavar="[FARM...]", help="As for `serve`.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Default: the desktop.")
+        Path | None, option("FOLDER", "Default: the desktop.", "--output", "-o")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

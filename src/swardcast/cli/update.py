@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swardcast.cli.shared import AsJson, Scheduler, note, print_json, show_outcome
+from swardcast.cli.shared import AsJson, Scheduler, note, option, print_json, show_outcome
 
 if TYPE_CHECKING:
     from swardcast.api.fleet import FarmUpdate
@@ -20,18 +20,10 @@ def update(
     farms: Annotated[
         list[Path], typer.Argument(metavar="FARM...", help="Farms, or folders that hold farms.")
     ],
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="DATE", help="The first day to fetch.")
-    ] = None,
-    end: Annotated[
-        str | None, typer.Option("--to", metavar="DATE", help="The last day. Default: today.")
-    ] = None,
-    only: Annotated[
-        str | None, typer.Option(metavar="weather|imagery", help="Fetch just this.")
-    ] = None,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", help="Farms to update at once. Default: 4.")
-    ] = None,
+    start: Annotated[str | None, option("DATE", "The first day to fetch.", "--from")] = None,
+    end: Annotated[str | None, option("DATE", "The last day. Default: today.", "--to")] = None,
+    only: Annotated[str | None, option("weather|imagery", "Fetch just this.")] = None,
+    threads: Annotated[int | None, option("N", "Farms to update at once. Default: 4.")] = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
