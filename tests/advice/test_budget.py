@@ -137,3 +137,19 @@ def test_a_short_closure_does_not_shrink_the_farm_for_months(tmp_path):
     assert any(note.endswith("keeps: 1.") for note in rested.notes)
     farm.shut("2", "crop", TODAY, later(10), on=TODAY)
     assert farm.budget(TODAY).area_ha < whole.area_ha
+
+
+def test_wasted_grass_comes_off_cover_in_the_budget_the_forecast_and_the_days_ahead(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+
+    def figures():
+        closing = farm.budget(TODAY, later(4)).closing
+        return closing, farm.forecast(TODAY, 4).day_rows[-1].average_cover, farm.status(TODAY).feed
+
+    dry = figures()
+    set_settings(farm, "[feed]\nutilisation = 0.75")
+    wet = figures()
+    # Eating 54 a day takes off 72.
+    assert dry[0] - wet[0] == pytest.approx(4 * 18, abs=1)
+    assert dry[1] - wet[1] == pytest.approx(4 * 18, abs=6)
+    assert wet[2].days_ahead == pytest.approx(0.75 * dry[2].days_ahead, abs=0.1)

@@ -53,13 +53,14 @@ def closing_cover(
     supplement: float = 0.0,
     nitrogen_growth: float = 0.0,
     silage: float = 0.0,
+    utilisation: float = 1.0,
 ) -> Cover:
     """Return the cover at the end of a period. `intake` is the whole, supplement included.
 
     >>> closing_cover(2300, 31, growth=30, intake=36)
     2114.0
     """
-    change: Any = days * (growth + nitrogen_growth + supplement - intake) - silage
+    change: Any = days * (growth + nitrogen_growth - (intake - supplement) / utilisation) - silage
     return opening + change
 
 
@@ -81,7 +82,7 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
     closing, measured = Ranged.of(members), view.measured_lately
     target = _target(view, until, demand) if measured else None
     surplus_kg = None if target is None else (closing.value - target) * area_ha
-    to_feed = offer(max(-(surplus_kg or 0), 0), settings.feed)
+    to_feed = offer(max(-(surplus_kg or 0), 0) * settings.feed.utilisation, settings.feed)
     # Months ahead the range holds almost any target, so the verdict goes by what is likely.
     likely = Ranged(
         closing.value, *(closing.value + side * SHORT_DAYS * demand for side in (-1, 1))
@@ -91,6 +92,8 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
     notes = [] if measured else [f"{why}, so every cover is a guess."]
     if not mobs_on(view.mobs, on):
         notes.append("No mob has been entered, so nothing is eaten unless you give an intake.")
+    if (used := settings.feed.utilisation) < 1:
+        notes.append(f"Stock eat {used:.0%} of the grass that they take off, and waste the rest.")
     if rested:
         notes.append(f"Shut today, but counted for the grass that it keeps: {listed(rested)}.")
     if bare := [row for row in periods if row.closing < view.shown(settings.residual_to_ground)]:
@@ -183,11 +186,12 @@ def _periods(view: View, until: date, entered: Figures) -> tuple[list[Period], A
     # The range is the twin's, about the average cover that `status` shows.
     members = rotation.average_members
     members = members + rotation.average_cover.value - members.mean()
-    periods, demand = [], 0.0
+    periods, demand, utilisation = [], 0.0, view.inputs.settings.feed.utilisation
     for (start, end), figures in zip(spans, own, strict=True):
         rates: dict[str, Any] = {"growth": growth[(start - on).days : (end - on).days].mean(axis=0)}
         rates |= usual | figures
-        opening, members = members.mean(), closing_cover(members, (end - start).days, **rates)
+        opening = members.mean()
+        members = closing_cover(members, (end - start).days, **rates, utilisation=utilisation)
         closing, demand = Ranged.of(members), max(rates["intake"] - rates["supplement"], 0)
         target = _target(view, end, demand)
         periods.append(

@@ -13,7 +13,7 @@ def forecast(view: View, days: int) -> results.Forecast:
     """Return the next `days` days, with today's mobs."""
     inputs, demand = view.inputs, view.demand(view.inputs.on)
     rows, growths = [], []
-    for day in what_if(inputs, view.ensemble, view.rotation, days, demand=demand):
+    for day in what_if(inputs, view.ensemble, view.rotation, days, demand=view.removal):
         cover, growth = Ranged.of(day.average_cover), Ranged.of(day.growth)
         growths.append(day.growth)
         rows.append(

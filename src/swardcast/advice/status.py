@@ -137,7 +137,7 @@ def feed(view: View) -> results.Feed | None:
         target_cover=view.shown(target),
         surplus_kg=round((average.value - target) * wedge.area_ha),
         surplus_days=tenths((average.value - target) / demand),
-        days_ahead=tenths(days_ahead(average.value, demand, residual=wedge.residual)),
+        days_ahead=tenths(days_ahead(average.value, view.removal, residual=wedge.residual)),
     )
 
 

@@ -189,6 +189,12 @@ class View:
         """Return a day's demand on today's open area: None with no mob or area. [kg DM/ha/d]"""
         return demand_on(self.mobs, day, self.open_area_ha)
 
+    @cached_property
+    def removal(self) -> float | None:
+        """Today's demand, with the grass that stock take off and waste. [kg DM/ha/d]"""
+        demand = self.demand(self.inputs.on)
+        return demand and demand / self.inputs.settings.feed.utilisation
+
     def trying(self, head: Mapping[str, float], supplement: Mapping[str, float]) -> "View":
         """Return the same twin with other mob sizes, and supplement pinned, from today on."""
         on = self.inputs.on
