@@ -79,6 +79,15 @@ def drafts_in(folder: Path) -> list[Path]:
     return [path for path in folder.glob(".swardcast-*.part") if _DRAFT.fullmatch(path.name)]
 
 
+def as_finished(path: Path) -> Path:
+    """Return a path as it will be once the drafts in it are moved into the folders around them.
+
+    >>> as_finished(Path("hill/.swardcast-0123456789abcdef.part/photos")).as_posix()
+    'hill/photos'
+    """
+    return Path(*(part for part in path.parts if not _DRAFT.fullmatch(part)))
+
+
 def is_abandoned(path: Path) -> bool:
     """Return whether a file, or all of a folder, has lain too long for any command to be at it."""
     try:

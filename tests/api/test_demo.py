@@ -1,5 +1,9 @@
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,6 +11,7 @@ import pytest
 from swardcast import Farm, InputError
 from swardcast.api import demo_files
 from swardcast.api.demo import SENSORS, demo
+from swardcast.farm.folder import is_vacant
 from swardcast.report import wording
 
 
@@ -117,6 +122,7 @@ def test_the_command_runs_again_and_echoes_what_it_types(built, command, tmp_pat
     result = command("demo", folder)
     assert result.returncode == 0, result.stderr
     assert result.stdout.startswith("This farm is simulated")
+    assert ".part" not in result.stdout + result.stderr
     typed = [line.split()[2] for line in result.stdout.splitlines() if line.startswith("$ ")]
     shown = ["status", "forecast", "score", "nitrogen", "plan", "report"]
     assert list(dict.fromkeys(typed)) == ["init", "add", *shown]
@@ -142,12 +148,76 @@ def test_a_folder_that_someone_has_used_is_left_alone(built, tmp_path, use, mess
     assert files(folder) == before
 
 
-def test_an_interrupted_demo_can_be_run_again(tmp_path):
-    def interrupted(step):
-        if step.words[0] == "add":
-            raise KeyboardInterrupt("at add")
-        step.call()
+class KilledError(Exception):
+    pass
 
-    for _ in range(2):
-        with pytest.raises(KeyboardInterrupt, match="at add"):
-            demo(tmp_path / "farm", run=interrupted)
+
+@pytest.fixture(scope="module")
+def killed(tmp_path_factory):
+    """Copies of a short demo's folder, as a kill just before each renaming would leave it."""
+    place, copies = tmp_path_factory.mktemp("killed"), []
+    rename = Path.replace
+
+    def copy_first(source, target):
+        if "cache" not in source.parts:
+            with closing(sqlite3.connect(store if store.exists() else ":memory:")) as reader:
+                reader.execute("PRAGMA user_version")  # a reader keeps two files beside the store
+                copies.append(shutil.copytree(place / "demo", place / str(len(copies))))
+        return rename(source, target)
+
+    store = place / "demo" / "farm.sqlite"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(demo_files, "DAYS", 30)
+        patch.setattr("swardcast.api.demo.SENSORS", {})
+        patch.setattr(Path, "replace", copy_first)
+        demo(place / "demo")
+    return copies
+
+
+def begin(folder):
+    """Run a demo as far as its first step."""
+
+    def stop(step):
+        raise KilledError(str(step))
+
+    with pytest.raises(KilledError, match="swardcast init") as stopped:
+        demo(folder, run=stop)
+    return str(stopped.value)
+
+
+def test_a_demo_that_was_killed_at_any_write_can_be_run_again(killed, tmp_path, monkeypatch):
+    monkeypatch.setattr(demo_files, "DAYS", 30)
+    monkeypatch.setattr(demo_files, "simulated_farm", cache(demo_files.simulated_farm))
+    assert not (killed[0] / "demo.json").exists()
+    assert (killed[-1] / "farm.sqlite-shm").exists()
+    assert list(killed[-1].glob("reports/*.html"))
+    for left in killed:
+        folder = shutil.copytree(left, tmp_path / left.name)
+        assert ".part" not in begin(folder)
+        assert is_vacant(folder)
+
+
+@pytest.mark.parametrize(
+    ("moment", "use"),
+    [
+        (0, lambda folder: Farm.create(folder, pd.DataFrame({"paddock": [1], "area_ha": 2}), "nz")),
+        (0, lambda folder: (folder / "mine.csv").touch()),
+        (-1, lambda folder: Farm(folder).rename("1", "House")),
+        (-1, lambda folder: (folder / "reports" / "mine.html").touch()),
+        (-1, lambda folder: (folder / "farm.sqlite-wal").write_bytes(b"a change not yet copied")),
+    ],
+)
+def test_a_killed_demo_that_someone_has_used_is_left_alone(killed, tmp_path, moment, use):
+    use(folder := shutil.copytree(killed[moment], tmp_path / "used"))
+    before = files(folder)
+    with pytest.raises(InputError, match="Give the demo a new folder"):
+        demo(folder)
+    assert files(folder) == before
+
+
+def test_a_file_that_comes_while_the_demo_is_built_is_not_overwritten(tmp_path, monkeypatch):
+    mine = tmp_path / "farm.toml"
+    monkeypatch.setattr("swardcast.api.demo._build", lambda *_: mine.write_bytes(b"mine"))
+    with pytest.raises(InputError, match="meanwhile"):
+        demo(tmp_path)
+    assert files(tmp_path) == {mine: b"mine"}

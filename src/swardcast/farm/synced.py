@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from swardcast.drafts import as_finished
+
 _FOLDER = re.compile(
     r"(OneDrive|Dropbox|Google ?Drive|My Drive|iCloud ?Drive|Mobile Documents|CloudStorage"
     r"|Nextcloud)( [-(].*)?",
@@ -28,6 +30,6 @@ def sync_warning(path: Path) -> list[str]:
     if not (synced := synced_folder(path)):
         return []
     return [
-        f"{path} is inside {synced.name}, whose syncing can damage a farm that is in use. Move "
-        "the farm out of it, and put backups there instead."
+        f"{as_finished(path)} is inside {synced.name}, whose syncing can damage a farm that is in "
+        "use. Move the farm out of it, and put backups there instead."
     ]
