@@ -25,6 +25,15 @@ def test_the_server_keeps_a_backup_that_mends_a_damaged_farm(app, farm, client):
     assert client.post("/f/hill/backups", data={"name": "../farm.toml"}).status_code == 404
 
 
+def test_an_upload_to_a_damaged_farm_says_to_restore_it(farm, client):
+    uploads, sheet = "/api/farms/hill/uploads", b"date,paddock,cover\n2025-09-20,1,2200"
+    kept = client.post(uploads, files={"files": ("walk.csv", sheet)}).json()["upload"]
+    farm.folder.store.path.write_bytes(b"torn" * 2000)
+    advice = "Restore it from a backup under More > Backups."
+    assert advice in client.post(f"{uploads}/{kept}/walks/preview", json={}).json()["problem"]
+    assert advice in client.post(f"{uploads}/{kept}/walks", json={}).json()["error"]
+
+
 def test_backups_are_for_the_owner(client, guest):
     packed = zipfile.ZipFile(io.BytesIO(client.get("/api/farms/hill/backup").content))
     assert packed.namelist() == ["farm.toml", "farm.sqlite"]

@@ -186,6 +186,7 @@ def _on_a_page(message: str) -> str:
     """Return a message without its advice for the command line: a page asks in its own way."""
     lines = []
     message = _NO_HEADING.sub("it is not clear what the columns hold.", message)
+    message = re.sub(r", with `swardcast [^`]*` or (?=under )", " ", message)
     for line in message.splitlines():
         if re.search(r"was read (?:as before, )?with --", line):
             line = re.sub(r'--column "(\w+)=(.*?)"(?= --|\.$)', r'"\2" as \1,', line)
