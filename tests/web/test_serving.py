@@ -1,6 +1,7 @@
 """The running server: its addresses, its updates, and people who save at once."""
 
 import datetime as dt
+import errno
 import re
 import subprocess
 import sys
@@ -101,6 +102,31 @@ def test_a_farm_that_agreed_is_updated_unasked_and_a_failure_is_shown(app, servi
         assert finished(owner)["failed"]
         assert "MET Norway failed" in owner.get("/f/hill/update").text
         assert "did not all work" in owner.get("/").text
+
+
+def no_room(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_an_update_on_a_full_disk_says_so_and_waits_to_try_again(
+    app, client, services, monkeypatch
+):
+    served = app.state.farms.get("hill")
+    served.state.change(may_fetch=True)
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", no_room)
+        client.post("/api/farms/hill/update")
+        assert "the disk is full" in finished(client)["notes"][-1]
+    assert not is_due(served, dt.datetime.now(dt.UTC))
+    client.post("/api/farms/hill/update")
+    assert not finished(client)["failed"]
+
+
+def test_a_full_disk_leaves_no_empty_mark_for_another_farm_to_match(app, farm, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.write_bytes", lambda path, _: no_room(path.touch()))
+    with pytest.raises(OSError, match="No space"):
+        app.state.farms.get("hill").state.change(shared=True)
+    assert not (farm.path / ".serve-id").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Making a farm, and changing its paddocks and settings, by form."""
 
+import errno
 import html
 import json
 import re
@@ -67,6 +68,17 @@ def test_a_refused_form_keeps_what_was_typed_and_makes_nothing(newcomer, home):
     reply = set_up(newcomer, list="<b> 4\nno area")
     assert (reply.status_code, "&lt;b&gt; 4\nno area</textarea>" in reply.text) == (400, True)
     assert not home.exists()
+
+
+def test_a_farm_is_made_with_its_name_and_units_or_not_at_all(newcomer, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Farm, "change_settings", full)
+        assert "the disk is full" in set_up(newcomer, list="1 4", units="imperial").text
+    assert not len(create_app().state.farms)
+    assert "Dale has 1 paddock, 4.0 ac" in set_up(newcomer, list="1 4", units="imperial").text
 
 
 def test_a_farms_name_cannot_choose_its_folder(newcomer, home):

@@ -16,6 +16,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from swardcast.drafts import replacing
+from swardcast.errors import file_trouble
 
 Role = Literal["owner", "edit", "read"]
 LinkRole = Literal["edit", "read"]
@@ -53,24 +54,37 @@ class StateFile:
     def __init__(self, home: Path, farm: Path) -> None:
         self._folder, self._mark = home / ".serve", farm / ".serve-id"
         self._lock = threading.RLock()
+        self._unkept: dict[str, LastUpdate] = {}
 
     def read(self) -> State:
         """Return the state. A missing or damaged file allows nothing."""
         # Windows cannot replace a file while it is being read.
         with self._lock, suppress(OSError, ValueError):
-            return State.model_validate_json(self._path().read_bytes())
+            kept = State.model_validate_json(self._path().read_bytes())
+            return kept.model_copy(update=self._unkept)
         return State()
 
     def change(self, **fields: Any) -> None:
         """Store new values for some fields."""
         with self._lock:
             if not self._mark.exists():
-                self._mark.write_bytes(secrets.token_hex(16).encode())
+                with replacing(self._mark) as draft:
+                    draft.write_bytes(secrets.token_hex(16).encode())
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             state = self.read().model_copy(update=fields)
             with replacing(self._path()) as draft:
                 draft.touch(mode=0o600)
                 draft.write_text(state.model_dump_json(), encoding="utf-8")
+
+    def note_update(self, last: LastUpdate) -> None:
+        """Store how an update ended. If that fails, as on a full disk, remember it and why."""
+        with self._lock:
+            try:
+                self.change(last_update=last)
+                self._unkept = {}
+            except OSError as error:
+                trouble = {"failed": True, "notes": [*last.notes, file_trouble(error)]}
+                self._unkept = {"last_update": last.model_copy(update=trouble)}
 
     def _path(self) -> Path:
         digest = hashlib.sha256(os.fsencode(self._mark) + self._mark.read_bytes()).hexdigest()

@@ -52,10 +52,7 @@ class Updates:
 
     def _work(self) -> None:
         while True:
-            try:
-                _update(self._queue[0])
-            except OSError:
-                logging.exception("The result of an update could not be kept.")
+            _update(self._queue[0])
             with self._lock:
                 self._queue.popleft()
                 if not self._queue:
@@ -80,5 +77,5 @@ def _update(served: ServedFarm) -> None:
             logging.exception("The update of %s has a fault.", served.path)
             failed, notes = True, [*notes, f"Fetching {part} ended in a fault of swardcast's."]
     finished = dt.datetime.now(dt.UTC)
-    served.state.change(last_update=LastUpdate(finished=finished, failed=failed, notes=notes))
+    served.state.note_update(LastUpdate(finished=finished, failed=failed, notes=notes))
     served.changed.set()

@@ -8,6 +8,7 @@ from swardcast.api.farm import Farm
 from swardcast.api.paddocks import create
 from swardcast.errors import InputError
 from swardcast.farm.entries import MAX_NAME_LENGTH, tidy
+from swardcast.farm.folder import building
 from swardcast.farm.settings import make_settings
 from swardcast.farm.sheets.mobs import MAX_HEAD, MAX_INTAKE_KG
 from swardcast.farm.units import KG_PER_LB
@@ -64,15 +65,16 @@ def make_farm(request: Request, form: Typed) -> Response:
                 "There is both a file and a typed list. Send this again to use the list, or "
                 "clear it and choose the file again."
             )
-        if upload:
-            with upload.source() as (file, options):
-                outcome = create(path, paddocks=file, **place, **options)
-        else:
-            outcome = create(path, paddocks=typed_list(lines, imperial=imperial), **place)
+        with building(path) as draft:  # so that no farm stands without its name and units
+            if upload:
+                with upload.source() as (file, options):
+                    outcome = create(draft.path, paddocks=file, **place, **options)
+            else:
+                outcome = create(draft.path, paddocks=typed_list(lines, imperial=imperial), **place)
+            Farm(draft.path).change_settings({"name": name, **chosen})
     except InputError as error:
         again = {"typed": form, "upload": upload and not lines and upload.shown(), "error": error}
         return page(request, "setup.html", status_code=400, regions=REGIONS, **again)
-    Farm(path).change_settings({"name": name, **chosen})
     visit = FarmVisit(request, farms.add(path), "owner")
     area = visit.units.area(sum(row["area_ha"] for row in visit.farm.list_paddocks()))
     made = f"{name} has {counted(outcome.added, 'paddock')}, {area} {visit.units.area_unit} in all."
