@@ -132,6 +132,7 @@ def test_an_output_with_no_room_is_named(farm, tmp_path, monkeypatch, refusal):
     [
         ("PRAGMA user_version = 99", "has format 99"),
         ("UPDATE readings SET date = '2025-09-1x'", "is damaged (its readings are garbled"),
+        ("UPDATE readings SET note = CAST(x'ff0a1b' AS TEXT)", "column 'note'). Nothing was"),
         ("ALTER TABLE readings RENAME TO reedings", "is damaged (no such table"),
     ],
 )
@@ -141,6 +142,22 @@ def test_a_later_or_garbled_store_is_named_and_left(farm, refusal, sql, message)
     for name in ("status", "export"):
         assert message in refusal(name, farm.path, "--on", LAST_DAY)
     assert path.read_bytes() == before
+
+
+def test_damage_that_only_hides_rows_is_named(farm, refusal):
+    path = farm.folder.store.path
+    ((page,),) = query(path, "SELECT rootpage FROM sqlite_schema WHERE name = 'readings'")
+    content = bytearray(path.read_bytes())
+    content[(page - 1) * query(path, "PRAGMA page_size")[0][0] + 4] -= 1  # its count of rows
+    path.write_bytes(content)
+    assert query(path, "SELECT * FROM readings")
+    for name in ("status", "export"):
+        assert "farm.sqlite is damaged" in refusal(name, farm.path, "--on", LAST_DAY)
+
+
+def test_a_garbled_list_of_changes_is_not_backed_up(farm, tmp_path, refusal):
+    query(farm.folder.store.path, "UPDATE changes SET label = CAST(x'ff' AS TEXT) WHERE id = 2")
+    assert "farm.sqlite is damaged" in refusal("backup", farm.path, "-o", tmp_path / "b.zip")
 
 
 def test_damaged_caches_change_no_answer(farm):

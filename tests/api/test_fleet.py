@@ -35,12 +35,12 @@ commit = store._commit
 def poisoned(folder, *rest):
     return psutil.Process().kill() if folder.path.name == "poison" else parts(folder, *rest)
 
-def fatal(connection):
+def fatal(connection, *rest):
     fuse = pathlib.Path(connection.execute("PRAGMA database_list").fetchone()[2]).with_name("fuse")
     if fuse.exists() and connection.execute("SELECT 1 FROM forecasts").fetchone():
         fuse.unlink()
         psutil.Process().kill()
-    commit(connection)
+    commit(connection, *rest)
 
 def dask_setup(server):
     if type(server).__name__ == "Worker":

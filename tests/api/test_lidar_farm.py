@@ -93,7 +93,7 @@ def test_a_first_flight_ranks_paddocks_and_leaves_the_level_to_the_walk(farm, cl
 
 def test_an_import_that_dies_stores_nothing_and_its_map_is_swept(farm, cloud, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("swardcast.farm.store._commit", lambda _: 1 / 0)
+        patch.setattr("swardcast.farm.store._commit", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError, match="division"):
             farm.add("lidar", cloud, date="2024-10-01")
     (left,) = farm.folder.heights.iterdir()

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from swardcast.api import paddocks as api
 from swardcast.api.export import write_export
+from swardcast.drafts import drafts_in
 from swardcast.errors import InputError
 from swardcast.farm.folder import FarmFolder
 from swardcast.farm.paddocks import PaddockBook
@@ -177,6 +178,27 @@ def test_a_map_attached_later_keeps_ids_and_entered_areas_and_gives_a_location(t
     assert api.add_paddocks(farm, path).unchanged == 3
     farm.store.undo()
     assert not any(paddock.outline for paddock in book(farm).on(DAY))
+
+
+def test_a_first_map_and_its_location_are_stored_together_or_not_at_all(
+    tmp_path, farm, monkeypatch
+):
+    def fail(*_):
+        raise OSError("no room")
+
+    path, before = geojson(tmp_path / "a.geojson", DRAWN), farm.version()
+    with monkeypatch.context() as patch:
+        patch.setattr("swardcast.farm.store._commit", fail)
+        with pytest.raises(OSError, match="no room"):
+            api.add_paddocks(farm, path)
+    assert (FarmFolder.existing(farm.path).version(), drafts_in(farm.path)) == (before, [])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(FarmFolder, "take_settings", fail)
+        with pytest.raises(OSError, match="no room"):
+            api.add_paddocks(farm, path)
+    assert all(paddock.outline for paddock in book(farm).on(DAY))
+    assert FarmFolder.existing(farm.path).settings.location
 
 
 def test_a_map_with_none_of_the_lists_names_does_not_double_the_farm(tmp_path, farm):

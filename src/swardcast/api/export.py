@@ -67,6 +67,7 @@ def write_export(
     target = folder.path / "export" if to is None else Path(to)
     today = on or farm_today(folder.settings)
     with folder.store.snapshot() as snapshot:
+        snapshot.check_pages()
         book = PaddockBook.read(snapshot)
         listings = {
             "paddocks": _paddocks(book, today),

@@ -105,7 +105,8 @@ def add_paddocks(
     known = farm = _whereabouts(folder.settings)
     options = MapOptions(_several(layer), name_column, crs, _several(where))
     tally, notes = Tally(), []
-    with folder.store.change(f"paddocks from {listed(list(map(source_name, files)))}") as change:
+    label = f"paddocks from {listed(list(map(source_name, files)))}"
+    with folder.change_with_settings(label) as (change, settings_file):
         for source in files:
             entries, remarks = _read(source, folder.settings, farm, options, columns)
             farm = farm._replace(location=locate(entries, farm, remarks))
@@ -114,7 +115,7 @@ def add_paddocks(
             history.save()
             notes += remarks + history.notes
         if farm.location and not known.location:
-            write_location(folder.settings_file, farm.location)
+            write_location(settings_file, farm.location)
     return Outcome(KIND, tally.added, tally.replaced, tally.unchanged, notes)
 
 

@@ -90,6 +90,7 @@ def walked_view(folder: FarmFolder, on: date) -> View:
     """Run the twin on all of those records but the images, photos and flights."""
     settings = folder.settings
     with folder.store.snapshot() as stored:
+        stored.check_pages()
         weather_days, weather_forecasts = stored_weather(stored, on)
         book, mobs = PaddockBook.read(stored), stored.read(records.Mob, until=on)
         inputs = Inputs(

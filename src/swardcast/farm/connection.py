@@ -51,7 +51,8 @@ def explained(path: Path, written: Path | None = None) -> Iterator[None]:
         raise DamagedError.of(path, error) from error
     except sqlite3.DatabaseError as error:
         if _name(error).startswith(_DAMAGE) or str(error).startswith(_DAMAGE_WORDS):
-            raise DamagedError.of(path, error) from error
+            # Python's message goes on to quote the garbled text, whole.
+            raise DamagedError.of(path, str(error).partition(" with text ")[0]) from error
         if _is_full(error, written or path):
             raise InputError(f"{full_disk(written or path)} Nothing was changed.") from error
         if _name(error).startswith("SQLITE_BUSY"):

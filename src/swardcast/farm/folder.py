@@ -1,6 +1,7 @@
 """A farm on disk."""
 
 import hashlib
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -8,11 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from swardcast.drafts import draft_in, drafts_in, flush, move, scratch_folder
+from swardcast.drafts import discard, draft_in, drafts_in, flush, move, scratch_folder
 from swardcast.errors import NO_ROOM, InputError, full_disk
 from swardcast.farm.connection import DamagedError
 from swardcast.farm.days import Day, as_day
-from swardcast.farm.store import Store
+from swardcast.farm.store import Change, Store
 
 if TYPE_CHECKING:
     from swardcast.farm.settings import Settings
@@ -85,6 +86,21 @@ class FarmFolder:
         """Put into force the settings that wait for a revision, if any do."""
         with suppress(FileNotFoundError):
             move(self._waiting(revision), self.settings_file)
+
+    @contextmanager
+    def change_with_settings(self, label: str) -> Iterator[tuple[Change, Path]]:
+        """Yield a change and a copy of farm.toml to edit. Both are stored, or neither."""
+        revision = ""
+        try:
+            with self.store.change(label) as change, scratch_folder(self.path) as scratch:
+                copy = Path(shutil.copy(self.settings_file, scratch))
+                before = copy.read_bytes()
+                yield change, copy
+                if copy.read_bytes() != before:
+                    self.await_settings(copy, revision := change.revision_after)
+        finally:
+            self.take_waiting_settings()
+            discard(self._waiting(revision))
 
     def take_waiting_settings(self) -> None:
         """Finish the work of a command that was killed between the records and the settings."""

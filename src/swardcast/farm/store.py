@@ -92,6 +92,13 @@ class Snapshot:
             return str(row[0])
         raise UnreadableError("it has no revision")
 
+    def check_pages(self) -> None:
+        """Raise an error if the file's structure is broken, which can hide rows from a query.
+
+        It takes about 2 ms a megabyte, and cannot tell a wrong figure from a right one.
+        """
+        _check_by("quick_check", self._connection)
+
     def read(
         self, kind: type[Record], *, since: date | None = None, until: date | None = None
     ) -> list[Record]:
@@ -166,6 +173,7 @@ class Change(Snapshot):
         super().__init__(connection)
         self._id, self.label = change_id, label
         self._writes_before = connection.total_changes
+        self._next_revision = secrets.token_hex(16)
         self.receipts: dict[str, records.Receipt] = {}
 
     def receipt(self, entry: str) -> records.Receipt | None:
@@ -183,6 +191,11 @@ class Change(Snapshot):
     def altered(self) -> bool:
         """Whether any record has been put or removed."""
         return self._connection.total_changes > self._writes_before
+
+    @property
+    def revision_after(self) -> str:
+        """The store's revision once the change, as it now stands, is stored."""
+        return self._next_revision if self.altered else self.revision
 
     def put(
         self, rows: Iterable[Record], *, replace: bool | Callable[[Record], bool] = True
@@ -281,7 +294,7 @@ class Store:
                 connection.execute(
                     "UPDATE changes SET label = ? WHERE id = ?", (change.label, change.id)
                 )
-                _commit(connection)
+                _commit(connection, change.revision_after)
             elif change.receipts:
                 connection.execute("DELETE FROM changes WHERE id = ?", (change.id,))
                 connection.execute("COMMIT")
@@ -354,14 +367,15 @@ class Store:
             _commit(own, revision)
 
     def _check(self, connection: sqlite3.Connection) -> None:
-        if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise DamagedError.of(self.path, verdict.splitlines()[-1])
+        _check_by("integrity_check", connection)
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as new:
             upgrade(new)
             if not _layout(new).items() <= _layout(connection).items():
                 raise DamagedError.of(self.path, "its tables are not a farm's")
         stored = Snapshot(connection)
         _ = stored.revision, stored.last_edit()
+        for table in "changes", "receipts":
+            deque(connection.execute(f"SELECT * FROM {table}"), maxlen=0)
         for kind in TABLES:
             deque(stored._rows(kind, None, None, "1"), maxlen=0)
 
@@ -370,6 +384,11 @@ class Store:
         with connected(self.path, to_write=begin != "BEGIN") as connection:
             connection.execute(begin)
             yield connection
+
+
+def _check_by(pragma: str, connection: sqlite3.Connection) -> None:
+    if (verdict := connection.execute(f"PRAGMA {pragma}(1)").fetchone()[0]) != "ok":
+        raise UnreadableError(verdict.splitlines()[-1])
 
 
 def _layout(connection: sqlite3.Connection) -> dict[str, list[str]]:
