@@ -28,15 +28,19 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import faults_commands as commands
 import faults_damage as damage
 import faults_rig as rig
+import faults_web as web
 from common import Targets, options
 from faults_network import CUTS, Network
+from interfaces_report import _commands
 
+from swardcast import extras
 from swardcast.api.attachments import sweep
 from swardcast.farm.folder import FarmFolder
 
 FREE_KB = (0, 4, 32, 40, 48, 64, 100, 200, 300, 400, 600, 4000)
 MOST_RERUNS = 6
 KILLS, LEAST_DURING = 200, 0.05
+NEEDING_NO_RECORDS = "restore|shortcut|/backups|/setup|/phone/|/consent"
 Trials = dict[str, Callable[[], damage.Found]]
 
 
@@ -71,8 +75,8 @@ class Case:
         stored = rig.contents().get("farm") == self.new.get("farm") != self.old.get("farm")
         for path in Path().rglob("*"):
             os.utime(path, (0, 0))
-        made = [name for name in self.new if name.startswith("out") and name in rig.contents()]
-        if any(isinstance(self.new[name], list) for name in made):
+        made = (self.new.keys() - self.old.keys()) & rig.contents().keys()
+        if any(isinstance(self.new[name], list) for name in made) and self.command.name != "demo":
             return []  # a farm that stands whole is not made twice
         ended = rig.forked(lambda: rig.call(self.command))
         if ended.status and not (stored and ended.explains("")):
@@ -240,44 +244,67 @@ def trials_of(
     if command.name.startswith("update"):
         trials["network"] = lambda: cut_network(case(), network, 2 if quick else 6)
     on_the_farm = callable(command.run) or "farm" in command.run.split()
-    if on_the_farm and not re.search("restore|shortcut", command.name):
+    if on_the_farm and not re.search(NEEDING_NO_RECORDS, command.name):
         trials["damage"] = lambda: damage.to_the_farm(command, case().start, quick)
     return {f"{fault}: {command.name}": trial for fault, trial in trials.items()}
 
 
+def untried(tried: list[rig.Command]) -> list[str]:
+    """Return the commands and routes that may write, and have no trial."""
+    lines = [f"{each.run} " for each in tried] + [f"{name} " for name in commands.READERS]
+    lines.append("serve ")  # which writes by its routes and the daily backup
+    left = {
+        words
+        for words in _commands(rig.PARSER, "")
+        if not any(line.startswith(words) for line in lines)
+    }
+    if not extras.installed("neural"):
+        left = {words for words in left if not words.startswith("response")}
+    return sorted(left | web.routes() - {name for each in tried for name in each.name.split(", ")})
+
+
 def main() -> None:
     quick, targets, totals = options(__doc__).quick, Targets(), defaultdict(Counter)
+    began, only = time.monotonic(), os.environ.get("FAULTS_ONLY", "")
+
+    def check(label: str, wrong: list[str]) -> None:
+        targets.check(label, len(wrong), at_most=0)
+        for text in list(dict.fromkeys(wrong))[:3]:
+            print(f"          {text.strip()[-900:]}", flush=True)
 
     def run(trials: Trials) -> None:
-        names = [name for name in trials if re.search(os.environ.get("FAULTS_ONLY", ""), name)]
         # A process of its own loads only what this command needs, and so is quick to fork.
         try:
-            found = rig.apart(lambda: [trials[name]() for name in names]) if names else []
+            found = rig.apart(lambda: [trial() for trial in trials.values()])
         except RuntimeError as error:
-            found = [({}, [str(error)])] * len(names)
-        for name, (tally, wrong) in zip(names, found, strict=True):
+            found = [({}, [str(error)])] * len(trials)
+        for name, (tally, wrong) in zip(trials, found, strict=True):
             totals[fault := name.partition(":")[0]].update(tally)
             if fault == "kills" and not quick and tally.get("during", 0) < KILLS * LEAST_DURING:
                 wrong.append("too few kills landed during the write")
             told = ", ".join(f"{number} {what}" for what, number in sorted(tally.items()))
-            targets.check(f"{name} ({told}), faults", len(wrong), at_most=0)
-            for text in list(dict.fromkeys(wrong))[:3]:
-                print(f"          {text.strip()[-900:]}", flush=True)
+            check(f"{name} ({told}), faults", wrong)
 
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
+        scratch, tempfile.tempdir = Path(folder), folder  # for what the killed commands leave
         rig.apart(partial(commands.make_files, given := scratch / "given"))
         commands.start_folder(scratch / "start")
         network = Network(scratch / "archive")
         with small_disk(scratch / "disk") as mounted:
             print("A full disk is " + ("a tmpfs." if mounted else "a limit on the size of files."))
-            on_farm = commands.farm_commands(given, network.settings)
-            for command in on_farm + commands.output_commands(given):
-                run(trials_of(command, scratch, network, mounted, quick))
-            for name, trial in damage.trials(scratch, quick).items():
-                run({f"damage: {name}": trial})
+            tried = commands.farm_commands(given, network.settings)
+            tried += web.commands(given, network.settings) + commands.output_commands(given)
+            check("commands and routes that have no trial", rig.apart(partial(untried, tried)))
+            groups = [trials_of(command, scratch, network, mounted, quick) for command in tried]
+            groups += [{name: trial} for name, trial in damage.trials(scratch, quick).items()]
+            groups = [{n: each[n] for n in each if re.search(only, n)} for each in groups]
+            for number, trials in enumerate(groups := list(filter(None, groups)), 1):
+                run(trials)
+                print(f"[{number} of {len(groups)}, {time.monotonic() - began:.0f} s]", flush=True)
     for fault, tally in totals.items():
         print(f"{fault}: {tally.total()} in all, {dict(sorted(tally.items()))}")
+    minutes, cpu_minutes = (time.monotonic() - began) / 60, sum(os.times()[:4]) / 60
+    print(f"It took {minutes:.1f} minutes, and {cpu_minutes:.1f} of processor time.")
     targets.finish()
 
 

@@ -2,10 +2,8 @@
 
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -49,6 +47,11 @@ TRIAL = {
         f"mown,hill,2003-11-{day:02},growth_rate_kg_dm_ha_d,{50 + day},7" for day in (1, 8, 15)
     ),
 }
+# These write nothing, or only such answers to the cache as `status` does.
+READERS = (
+    *("forecast", "score", "nitrogen", "pins", "paddocks list", "photo list"),
+    *("satellite images", "response climates"),
+)
 SERIES = """paddock,date,B02,B03,B04,B08,B11,B12
 1,2025-09-01,0.03,0.06,0.03,0.5,0.18,0.08
 1,2025-09-06,0.06,0.08,0.09,0.28,0.28,0.17
@@ -124,6 +127,10 @@ def farm_commands(given: Path, services: dict[str, object]) -> list[Command]:
     def connect() -> None:
         Farm("farm").change_settings(services)
 
+    def two_farms() -> None:
+        connect()
+        shutil.copytree("farm", "second")
+
     def outdate() -> None:
         Farm("farm").change_settings({"targets.residual": 1600})
         Path("farm/models/mass.npz").write_bytes(b"a later fit")
@@ -145,14 +152,15 @@ def farm_commands(given: Path, services: dict[str, object]) -> list[Command]:
         """Leave the demo's own writes and its first import. Its other steps are commands here."""
         from swardcast.api import demo, demo_files
 
-        demo_files.DAYS, steps, tempfile.tempdir = 30, demo._steps, str(given)
-        demo._steps = lambda *arguments: islice(steps(*arguments), 1)
-        Farm.report = lambda farm: farm.path
+        demo_files.DAYS, demo.QUESTIONS, steps = 30, (), demo._imports
+        demo._imports = lambda *arguments: islice(steps(*arguments), 1)
+        Farm.report = lambda farm: farm.path / "files" / "mobs.csv"
         hold("api.demo_files", "simulated_farm")
 
     init, backup = f"--paddocks {given}/map.geojson --region nz", FULL / "backup.zip"
     photo = f"{given}/1.jpg --method classic --paddock 2 {ON}"
     fetch = "update farm --from 2025-08-01 --to 2025-09-20 --only"
+    both = f"{fetch} weather".replace("farm", "farm second")
     words = {
         "init": f"init out/new {init}",
         "init, empty folder": f"init out {init}",
@@ -196,11 +204,11 @@ def farm_commands(given: Path, services: dict[str, object]) -> list[Command]:
         Command("plan -o", f"plan farm {ON} -o out/plan.html", asked("plan")),
         Command("plans -o", f"plans {given}/issuer {LAST_DAY} -o out/plan.html", issue_elsewhere),
         Command("add plans", f"add farm plans {given}/issued/plans.json", issue_elsewhere),
-        Command("demo", "demo out/demo", shorten_demo, stepwise=True, threaded=True),
+        Command("demo", "demo out/demo", shorten_demo, threaded=True),
         Command("budget --keep", "budget farm --keep --on 2025-09-22"),
         Command("update, weather", f"{fetch} weather", connect, stepwise=True, threaded=True),
         Command("update, imagery", f"{fetch} imagery", connect, stepwise=True, threaded=True),
-        *_web_commands(given),
+        Command("update, two farms", both, two_farms, stepwise=True, threaded=True),
     ]
 
 
@@ -210,54 +218,6 @@ def _back_up() -> None:
     except (InputError, OSError) as error:  # which `serve` shows on the Backups page
         print(error, file=sys.stderr)
         sys.exit(2)
-
-
-@cache
-def _client() -> Any:
-    from fastapi.testclient import TestClient
-
-    from swardcast.web.app import create_app
-
-    app = create_app(["farm"], home=Path("home"))
-    return TestClient(app, "http://127.0.0.1:8000", False, client=("127.0.0.1", 50000))
-
-
-def request(method: str, address: str, **details: Any) -> Callable[[], Any]:
-    """Return a call that asks the web app, and ends as a command would."""
-
-    def send() -> Any:
-        reply = _client().request(method, address, follow_redirects=False, **details)
-        if reply.status_code >= 400:
-            print(reply.text, file=sys.stderr)
-            sys.exit(1 if "swardcast has a fault" in reply.text else 2)
-        return reply
-
-    return send
-
-
-def _web_commands(given: Path) -> list[Command]:
-    api, daily = "/api/farms/farm", next((FULL / "backups").iterdir()).name
-    entries = [
-        {"id": f"phone-{key}", "date": "2025-09-22", "paddock_id": key, "value": 2300}
-        for key in ("7b4d47106d18", "928d3702b67e")
-    ]
-    water = {"date": "2025-09-22", "paddock": ["1", "2"], "mm": 10}
-    sheet, photo = ({"files": (n, (given / n).read_bytes())} for n in ("walks.csv", "1.jpg"))
-    shot = {"paddock": "2", "date": str(LAST_DAY), "method": "classic"}
-
-    def upload() -> None:
-        kept = request("POST", f"{api}/uploads", files=sheet)().json()["upload"]
-        request("POST", f"{api}/uploads/{kept}/walks", json={})()
-
-    calls = {
-        "upload": upload,
-        "photo": request("POST", f"{api}/photos", files=photo, data=shot),
-        "walk": request("POST", f"{api}/walk", json={"entries": entries}),
-        "record": request("POST", f"{api}/records/irrigation", json=water),
-        "settings": request("PATCH", f"{api}/settings", json={"targets.residual": 1600}),
-        "restore": request("POST", "/f/farm/backups", data={"name": daily}),
-    }
-    return [Command(f"web app, {name}", send, threaded=True) for name, send in calls.items()]
 
 
 def output_commands(given: Path) -> list[Command]:
@@ -286,6 +246,13 @@ def output_commands(given: Path) -> list[Command]:
         maps()
         hold("heights.forecaster", "train")
 
+    def train_an_epoch() -> None:
+        from swardcast.heights.deeppastl.settings import PRESETS, Settings
+
+        PRESETS["narrow"] = Settings(2, batch=1, crop=4, batches_an_epoch=1, validation_patches=1)
+        maps()
+        warm_up(Command("the first epoch", f"{deep} 1"))
+
     def train_once() -> None:
         made(dataset, "rows.parquet")()
         hold("nitrogen.metamodel", "train")
@@ -305,6 +272,7 @@ def output_commands(given: Path) -> list[Command]:
         hold("nitrogen.study.run", "_dataset", lambda paddocks, _: paddocks.place.name)
 
     maps, learnt = made(simulate, "maps.nc"), f"{given}/origin.npz {given}/rows.parquet"
+    deep = f"heights train {given}/maps.nc --method deeppastl -o out/deep.model --epochs"
     sites = f"{given}/years.csv {given}/wet.csv --latitude years=-43.6 --latitude wet=-40"
     lines = [
         f"satellite series farm {ON} -o out/series.csv",
@@ -336,7 +304,8 @@ def output_commands(given: Path) -> list[Command]:
         (f"response predict {learnt} -o out/rows.csv", trained),
         (f"response study {sites} --threads 1 -o out/study", shorten_study),
     ] * extras.installed("neural")
+    resumed = Command("heights train, DeepPaSTL", f"{deep} 2", train_an_epoch, slow=True)
     return [
         Command(" ".join(line.split()[:2]), line, prepare, slow=True)
         for line, prepare in [*((line, lambda: None) for line in lines), *needing]
-    ]
+    ] + [resumed] * extras.installed("neural")

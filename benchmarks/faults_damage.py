@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -13,13 +14,15 @@ from functools import partial
 from pathlib import Path
 
 import faults_rig as rig
-from faults_commands import ON, request
+from faults_commands import ON
+from faults_web import request
 
 import swardcast
 from swardcast import extras
 
 Found = tuple[Counter[str], list[str]]
 HARMS = ("emptied", "cut short", "garbled", "one bit turned")
+DAMAGED = "farm.sqlite is damaged.*Restore it from a backup"
 
 
 def harm(path: Path, how: str, seed: int = 0) -> None:
@@ -50,10 +53,10 @@ def to_the_farm(command: rig.Command, start: Path, quick: bool) -> Found:
     spoilers = [
         (newer, "has format 99.*Upgrade swardcast"),
         (partial(harm, settings, "emptied"), r"farm\.toml"),
-        (partial(harm, store, "emptied"), "farm.sqlite is damaged"),
-        (partial(harm, store, "cut short"), "farm.sqlite is damaged"),
-        (overwrite_tables, "farm.sqlite is damaged"),
-        (store.unlink, "farm.sqlite is damaged"),
+        (partial(harm, store, "emptied"), DAMAGED),
+        (partial(harm, store, "cut short"), DAMAGED),
+        (overwrite_tables, DAMAGED),
+        (store.unlink, DAMAGED),
         (partial(harm, settings, "garbled"), r"farm\.toml"),
     ]
     ends, wrong = Counter[str](), []
@@ -86,11 +89,14 @@ def trials(scratch: Path, quick: bool) -> dict[str, Callable[[], Found]]:
         "stored images": partial(inside, series, "imagery/*.tif", r"\.tif is damaged", seeds),
         "photos and height maps": partial(inside, status, "[ph]*/*", "", range(1)),
         "a user's model": partial(inside, predict, "models/*", "mass.npz .* damaged", range(10)),
-        "pages of the store": partial(_store_pages, scratch, 10 if quick else 150),
         "compiled code": partial(_compiled, scratch, f"{analyse} --method classic", quick),
         "shipped models": partial(_shipped, scratch, quick),
     }
-    return found | ({"backbone": partial(_backbone, scratch)} if extras.installed("neural") else {})
+    if extras.installed("neural"):
+        found["backbone"] = partial(_backbone, scratch)
+    return {f"damage: {name}": trial for name, trial in found.items()} | {
+        "garbled rows: five commands": partial(_store_pages, scratch, 10 if quick else 150)
+    }
 
 
 def _judge(ends: Iterable[tuple[str, rig.Ended, rig.Ended]], cause: str) -> Found:
@@ -130,23 +136,42 @@ def _inside_the_farm(scratch: Path, line: str, files: str, cause: str, seeds: ra
 
 def _store_pages(scratch: Path, count: int) -> Found:
     """Garble the store within its rows. SQLite cannot tell every wrong figure from a right one."""
-    lines = f"status farm {ON}", f"export farm {ON}", "backup farm -o out", "undo farm"
-    commands = [rig.Command(line, line) for line in lines]
-    commands.append(rig.Command("a page", request("GET", "/f/farm/records/walks")))
+
+    def page() -> None:
+        print(request("GET /f/farm/records/walks").text)
+
+    def answer(command: rig.Command, content: bytes) -> rig.Ended:
+        rig.lay_out(scratch / "start")
+        store.write_bytes(content)
+        ended = rig.forked(partial(rig.call, command))
+        if Path("out/farm.zip").exists():  # whose answer is the rows that it holds
+            with zipfile.ZipFile("out/farm.zip") as backup:
+                backup.extractall("out/farm")
+        written = {name: each for name, each in rig.contents().items() if name.startswith("out")}
+        return ended._replace(out=f"{ended.out} {written}")
+
+    lines = f"status farm {ON} --json", f"export farm {ON} -o out", "backup farm -o out/farm.zip"
+    commands = [rig.Command(line.split()[0], line) for line in (*lines, "undo farm")]
+    commands.append(rig.Command("a page", page))
     for command in commands:
         rig.lay_out(scratch / "start")
         rig.warm_up(command)
     ends, wrong, store = Counter[str](), [], Path("farm/farm.sqlite")
     whole = (scratch / "start" / store).read_bytes()
+    sound = {command.name: answer(command, whole).out for command in commands}
+    if any(answer(command, whole).out != sound[command.name] for command in commands):
+        wrong.append("a sound store does not give the same answer twice")
     used = [at for at in range(100, len(whole) - 16) if whole[at]]
     for seed in range(count):
-        rig.lay_out(scratch / "start")
         at = (rng := random.Random(seed)).choice(used)
-        store.write_bytes(whole[:at] + rng.randbytes(16) + whole[at + 16 :])
         command = commands[seed % len(commands)]
-        ended = rig.forked(partial(rig.call, command))
-        ends["refused" if ended.status else "unnoticed"] += 1
-        if ended.status and not ended.explains("is damaged"):
+        ended = answer(command, whole[:at] + rng.randbytes(16) + whole[at + 16 :])
+        if not ended.status:
+            same = ended.out == sound[command.name]
+            ends["the same" if same else f"silently different in {command.name}"] += 1
+        elif ended.explains(DAMAGED):
+            ends["refused"] += 1
+        else:
             wrong.append(f"{command.name}, byte {at}: {ended.err[-600:]}")
     return ends, wrong
 

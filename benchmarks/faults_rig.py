@@ -32,15 +32,18 @@ from swardcast.farm.folder import FarmFolder
 from swardcast.farm.store import TABLES
 
 # Building the parser would otherwise be most of the cost of a run.
-cli.app = typer.main.get_command(cli.app).main
+PARSER = typer.main.get_command(cli.app)
+cli.app = PARSER.main
 # What holds no record, and is in no state that a user could rely on.
 PASSING = re.compile(
-    r"(^|/)(cache|home|\.swardcast-\w+\.part)/|\.part$|-wal$|-shm$|(?i:unfinished)"
+    r"(^|/)(cache|\.swardcast-\w+\.part)/|\.part$|-wal$|-shm$|(?i:unfinished)"
     r"|/_scenarios-"  # a run claims its folder with this file, empty at first
     r"|^out/demo/(files/|demo\.json)"  # the demo's made-up inputs, and their hashes
 )
 WRITE = "<write>"
-STAMP = re.compile(r"(?!2025-09-2)\d{4}-\d\d-\d\d-\d{6}|(?<=before-restore-)\w+|(?<=damaged-)\w+")
+STAMP = re.compile(
+    r"(?!2025-09-2)\d{4}-\d\d-\d\d-\d{6}|(?<=before-restore-)\w+|(?<=damaged-)\w+|(?<=\.serve/)\w+"
+)
 
 
 @dataclass
@@ -271,6 +274,12 @@ def _digest(path: Path) -> str:
     if path.suffix == ".zip":
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
             return f"{archive.testzip()} {archive.namelist()}"
+    if path.name == ".serve-id":  # which is random
+        return f"{path.stat().st_size} bytes"
+    if path.parent.name == ".serve":
+        state = json.loads(path.read_bytes())
+        last = state.pop("last_update")
+        return f"{state}, updated: {bool(last and not last['failed'])}"
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
