@@ -1,12 +1,16 @@
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl import Workbook
 from openpyxl.styles import Font
+from raw_workbooks import ENDINGS, write
 from spreadsheets import save
 
 from swardcast import InputError
 from swardcast.tables import PADDOCK, read_table, sheets
+from swardcast.tables.binary_extents import xls_extents
 
 
 def names(path):
@@ -71,3 +75,57 @@ def test_a_workbooks_limits(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(sheets, limit, 1)
     with pytest.raises(InputError, match=r"the limit is 1\."):
         names(save(tmp_path / "t.xlsx", {"a": [["paddock"], [7]], "b": [["paddock"], [8]]}))
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_stray_values_are_found_before_a_workbook_is_opened(tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    cells = [(0, 0, 0), (65_535, 255, 1.0)]
+    with pytest.raises(InputError, match="33,554,432 cells, with a value as far as row 65,536"):
+        names(write(tmp_path / f"t.{ending}", [cells, cells], ["paddock"]))
+
+
+def test_a_hidden_xlsb_sheet_is_not_loaded_and_so_not_counted(tmp_path):
+    both = [[(0, 0, 0), (1, 0, 7.0)], [(0, 0, 0), (1_000_000, 16_000, 1.0)]]
+    assert names(write(tmp_path / "t.xlsb", both, ["paddock"], hidden=[1])) == ["7"]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_text_counts_in_every_cell_that_shows_it(tmp_path, ending):
+    cells = [(row, 0, 0) for row in range(10_001)]
+    with pytest.raises(InputError, match="300,030,000 letters in its cells"):
+        names(write(tmp_path / f"t.{ending}", [cells], ["x" * 30_000]))
+
+
+@given(
+    st.sampled_from(["xls", "xlsb"]),
+    st.lists(st.sampled_from([1, 9, 4105, 4106, 9000]), min_size=4, max_size=4),
+    st.dictionaries(
+        st.tuples(st.integers(0, 200), st.integers(0, 200)),
+        st.integers(0, 3) | st.just(2.5),
+        min_size=1,
+    ),
+)
+def test_a_binary_sheet_measures_what_the_library_loads(tmp_path_factory, ending, lengths, values):
+    cells = [(*place, value) for place, value in sorted(values.items())]
+    path = write(
+        tmp_path_factory.getbasetemp() / f"t.{ending}", [cells], ["é" * n for n in lengths]
+    )
+    (extent,), (sheet,) = sheets._extents(path), sheets.read_sheets(path)
+    loaded = [cell for row in sheet.rows for cell in row]
+    assert extent.cells == len(loaded)
+    assert extent.letters == sum(len(cell) for cell in loaded if isinstance(cell, str))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([0, 4096, 8192, 12288]), st.integers(0, 260), st.integers(0, 255))
+    )
+)
+def test_measuring_a_damaged_xls_raises_nothing_and_finds_no_more_sheets(tmp_path_factory, changes):
+    path = write(tmp_path_factory.getbasetemp() / "t.xls", [[(0, 0, 0)]], ["paddock"])
+    content = bytearray(path.read_bytes())
+    for sector, at, value in changes:
+        content[sector + at] = value
+    path.write_bytes(content)
+    assert len(list(xls_extents(path))) <= 1

@@ -187,7 +187,18 @@ def test_a_spreadsheet_error_is_not_a_blank_and_hidden_sheets_are_left(tmp_path)
 @pytest.mark.parametrize("ending", ["xlsx", "ods", "xls"])
 def test_a_damaged_workbook_gets_a_message(read, ending):
     with pytest.raises(InputError, match="cannot be read as a spreadsheet"):
-        read("paddock,cover\n7,1\n", file=f"t.{ending}")
+        read("PK,cover\n7,1\n", file=f"t.{ending}")
+
+
+def test_a_table_of_nothing_but_totals_says_so(read):
+    with pytest.raises(InputError, match=r'taken for totals .* row 2: "Average" was left out'):
+        read("paddock,cover\nAverage,2500\n")
+
+
+def test_a_programs_export_under_the_ending_xls(read):
+    assert read("paddock\tcover\n7\t2500\n", file="t.xls").numbers("cover") == [2500]
+    with pytest.raises(InputError, match="holds a web page or XML"):
+        read("<html><table><tr><td>paddock</td></tr></table></html>", file="t.xls")
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused_before_it_fills_memory(tmp_path):

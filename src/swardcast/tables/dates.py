@@ -35,7 +35,7 @@ _WEEKDAY = re.compile(
 _TIME = re.compile(r"(?:t|,? )\d{1,2}[:h]\d\d.*")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b(?: of)?")
 _ISO = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})(?:[T ][0-9]{2}:.*)?")
-_UTC = re.compile(r"(.*:[0-9.]+) ?(Z|UTC|GMT|[+-]00:?(?:00)?)?", re.IGNORECASE)
+_UTC = re.compile(r"(.*?:[0-9.]+) ?(Z|UTC|GMT|[+-]00:?(?:00)?)?", re.IGNORECASE)
 _SEASON = re.compile(r"(?<!\d)(20\d\d)[-/_ \u2013]+(?:20)?(\d\d)(?![-/_.]?\d)")
 _IN_NAME = re.compile(
     r"(?<!\d)((?:19|20)\d\d([-_. ]?)(?:\d\d\2\d\d|[a-z]{3,9}\2\d\d?)"

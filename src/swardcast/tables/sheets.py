@@ -7,7 +7,7 @@ import sys
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, time
 from itertools import islice
 from numbers import Real
@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from swardcast.errors import InputError
+from swardcast.tables.binary_extents import XLS_MARK, XLSB_MARK, xls_extents, xlsb_extents
 from swardcast.tables.cells import Cell, key
-from swardcast.tables.extents import extents
+from swardcast.tables.extents import Extent, xml_extents
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,6 +28,7 @@ Source: TypeAlias = "str | PathLike[str] | DataFrame"
 MAX_FILE_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 300_000_000
 MAX_CELLS = 20_000_000
+MAX_LETTERS = 300_000_000  # of the texts that a workbook holds once and shows in many cells
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 16_384
 MAX_SHEETS = 2_000
@@ -76,17 +78,26 @@ def read_sheets(source: Source, headings: Collection[str] = ()) -> list[Sheet]:
 
 
 def _read_file(path: Path, headings: Collection[str]) -> list[Sheet]:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the file in it.")
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check its name and folder.")
     limit(path.name, path.stat().st_size, MAX_FILE_BYTES, "bytes")
     try:
-        if path.suffix.lower() in WORKBOOKS:
+        # Farm programs often export plain text under the ending .xls, which Excel opens.
+        is_text = path.suffix.lower() == ".xls" and not _start(path).startswith((XLS_MARK, b"PK"))
+        if path.suffix.lower() in WORKBOOKS and not is_text:
             return _read_workbook(path)
         return [_read_text(path, headings)]
     except OSError as error:
         raise InputError(
             f"{path}: {error.strerror or error}. Close it in other programs and try again."
         ) from None
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(len(XLS_MARK))
 
 
 def _decoded(path: Path) -> str:
@@ -102,6 +113,11 @@ def _decoded(path: Path) -> str:
         raise InputError(
             f"{path.name} is not a text table. Save it as CSV (UTF-8), XLSX or ODS, "
             "with that ending on its name."
+        )
+    if re.match(r"\s*<(\?xml|!doctype|html|table)\b", text[:4096], re.IGNORECASE):
+        raise InputError(
+            f"{path.name} holds a web page or XML, not a table of text. Open it in a spreadsheet "
+            "program, and save it as XLSX, ODS or CSV."
         )
     return text
 
@@ -154,8 +170,7 @@ def _read_workbook(path: Path) -> list[Sheet]:
 
     sheets, cells = [], 0
     try:
-        if zipfile.is_zipfile(path):
-            _check_archive(path)
+        _check_size(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             limit(path.name, len(workbook.sheet_names), MAX_SHEETS, "sheets")
             for about in workbook.sheets_metadata:
@@ -177,16 +192,26 @@ def _read_workbook(path: Path) -> list[Sheet]:
     return sheets
 
 
-def _check_archive(path: Path) -> None:
+def _check_size(path: Path) -> None:
     """Refuse a workbook that is too large before any of it is laid out in memory."""
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        limit(path.name, unpacked, MAX_UNPACKED_BYTES, "bytes once unpacked")
-        cells = 0
-        for rows, columns in extents(archive):
-            cells += rows * columns
-            reach = f"cells, with a value as far as row {rows:,} and one in column {columns:,}"
-            limit(path.name, cells, MAX_CELLS, reach)
+    cells = letters = 0
+    for sheet in _extents(path):
+        cells, letters = cells + sheet.cells, letters + sheet.letters
+        reach = f"as far as row {sheet.last_row:,} and one in column {sheet.last_column:,}"
+        limit(path.name, cells, MAX_CELLS, f"cells, with a value {reach}")
+        limit(path.name, letters, MAX_LETTERS, "letters in its cells")
+
+
+def _extents(path: Path) -> Iterator[Extent]:
+    # An XLS file may hold its theme as a zip, and so pass for one.
+    if _start(path) == XLS_MARK:
+        yield from xls_extents(path)
+    elif zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            limit(path.name, unpacked, MAX_UNPACKED_BYTES, "bytes once unpacked")
+            binary = XLSB_MARK in archive.namelist()
+            yield from xlsb_extents(archive) if binary else xml_extents(archive, MAX_LETTERS)
 
 
 def _read_frame(frame: "DataFrame") -> Sheet:

@@ -351,6 +351,10 @@ def join_blocks(
 ) -> Table:
     """Return the table of a file, given each sheet's block, or None where it has no header."""
     table = Table(list(filter(None, blocks)), columns, date_order=date_order, year=year, zone=zone)
+    if not len(table) and table.notes:
+        raise NoRowsError(
+            f"{table.file} has no rows but those taken for totals or remarks. {table.notes[0]}"
+        )
     if not len(table):
         raise NoRowsError(f"{table.file} has a header but no rows. Check that it was saved whole.")
     table.notes += [

@@ -15,8 +15,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
     """Write a table as UTF-8. The file appears whole or not at all.
 
     None and NaN become empty cells, and dates ISO text. Text that a spreadsheet would run as a
-    formula gets an apostrophe in front, which `read_table` takes off. For a DataFrame, pass
-    `list(frame.columns)` and `frame.itertuples(index=False)`.
+    formula gets an apostrophe in front, which `read_table` takes off.
     """
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)

@@ -161,6 +161,11 @@ def _filled_down(cells: Sequence[Cell]) -> Sequence[Cell]:
     return [last := cell or last for cell in cells]
 
 
+def _is_reading(text: str) -> bool:
+    """Tell most cells of a sheet from a date quickly: a serial has five digits."""
+    return text.isdigit() and len(text) < 5
+
+
 def _dates(sheet: Sheet, row: int, matcher: PaddockMatcher) -> dict[int, Cell]:
     """Return the dates in a row by their place, joining days to a month merged above them."""
     above = sheet.rows[row - 1] if row else ()
@@ -172,7 +177,7 @@ def _dates(sheet: Sheet, row: int, matcher: PaddockMatcher) -> dict[int, Cell]:
             month = as_text(above[place])
         if text.isdigit() and len(text) <= 2 and month[:1].isalpha():
             text = f"{text} {month}"
-        elif matcher.knows(text):
+        elif _is_reading(text) or matcher.knows(text):
             continue
         if found := text if parse_date(text) else date_in(text):
             dates[place] = found
