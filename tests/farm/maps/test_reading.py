@@ -1,11 +1,15 @@
 import http.server
 import re
+import sqlite3
 import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
 import shapely
 from drawing import folder, geojson, kml, layer, placemark, strip, zipped
+from hypothesis import given
+from hypothesis import strategies as st
 
 from swardcast.errors import InputError
 from swardcast.farm.maps import MapOptions, formats, reading
@@ -213,6 +217,61 @@ def test_a_zipped_shapefile_as_a_mac_packs_it(tmp_path, encoding):
         read(path, crs="EPSG:27700")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "stated", "name"),
+    [
+        *(("cp1252", stated, "Cœur") for stated in (None, "", "ANSI 1252", "System", "ISO-8859-1")),
+        *(("utf-8", stated, "Cœur") for stated in (None, "", "65001", "System", "utf8")),
+        ("cp1251", "ANSI 1251", "Луг"),
+    ],
+)
+def test_a_shapefiles_names_however_it_states_their_encoding(tmp_path, encoding, stated, name):
+    path = layer(tmp_path / "p.shp", [(name, strip(0, 100))], encoding=encoding)
+    (tmp_path / "p.cpg").unlink()
+    if stated is not None:
+        (tmp_path / "p.cpg").write_text(stated, encoding="ascii")
+    assert read(path)[0] == {name: 1.0}
+
+
+def test_a_shapefiles_parts_may_differ_in_letter_case(tmp_path):
+    path = layer(tmp_path / "farm.shp", TWO).rename(tmp_path / "FARM.SHP")
+    members = {part.name: part.read_bytes() for part in tmp_path.iterdir()}
+    assert read(path)[0] == read(zipped(tmp_path / "a.zip", members))[0] == TWO_HA
+
+
+def test_a_geopackage_that_was_zipped_while_open_has_its_last_edits(tmp_path):
+    path = layer(tmp_path / "p.gpkg", TWO, layer_options={"SPATIAL_INDEX": "NO"})
+    with closing(sqlite3.connect(path)) as editing:
+        editing.executescript("PRAGMA journal_mode=WAL; UPDATE p SET Paddock='Top' WHERE fid=1")
+        members = {name: (tmp_path / name).read_bytes() for name in ("p.gpkg", "p.gpkg-wal")}
+    assert read(zipped(tmp_path / "a.zip", members))[0] == {"Top": 1.0, "Côte": 2.0}
+
+
+def test_a_geopackage_in_degrees_with_an_undefined_system(tmp_path):
+    path = layer(tmp_path / "p.gpkg", TWO, crs=4326)
+    with closing(sqlite3.connect(path)) as editing:
+        editing.executescript("UPDATE gpkg_geometry_columns SET srs_id=-1")
+    assert read(path)[0] == TWO_HA
+
+
+def test_kml_and_kmz_under_each_others_ending(tmp_path):
+    plain = kml(tmp_path / "a.kml", *(placemark(*each) for each in TWO)).rename(tmp_path / "a.KMZ")
+    packed = zipped(tmp_path / "b.kml", {"doc.kml": plain.read_bytes()})
+    assert read(plain)[0] == read(packed)[0] == TWO_HA
+
+
+@given(
+    st.lists(st.integers(30, 400), min_size=1, max_size=4),
+    st.sampled_from([4326, 2193]),
+    st.booleans(),
+)
+def test_coordinates_give_the_same_ground_in_either_order(tmp_path_factory, widths, crs, swap):
+    drawn = [(f"P{n}", strip(sum(widths[:n]), sum(widths[: n + 1]))) for n in range(len(widths))]
+    path = geojson(tmp_path_factory.getbasetemp() / "any.geojson", drawn, crs=crs, swap=swap)
+    expected = {f"P{n}": width / 100 for n, width in enumerate(widths)}
+    assert read(path, crs=crs)[0] == pytest.approx(expected, abs=0.002)
+
+
 @pytest.mark.parametrize("suffix", [".kml", ".kmz", ".geojson", ".gpkg", ".gml", ".shp", ".zip"])
 @pytest.mark.parametrize("content", [b"", b"paddock,area\n1,2\n", b"[1]", b"<a/>"])
 def test_a_file_that_is_no_map_gets_a_message(tmp_path, suffix, content):
@@ -223,7 +282,7 @@ def test_a_file_that_is_no_map_gets_a_message(tmp_path, suffix, content):
 
 
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(formats, "MAX_BYTES", 10**6)
     with pytest.raises(InputError, match="more than 1 MB"):
         read(zipped(tmp_path / "a.kmz", {"doc.kml": " " * 2**21}))
 

@@ -25,7 +25,7 @@ from shapely.errors import ShapelyError
 from swardcast.errors import InputError
 from swardcast.farm.entries import tidy
 
-MAX_BYTES = 100 * 2**20
+MAX_BYTES = 105_000_000
 MAX_FEATURES = 200_000
 MAX_LAYERS = 200
 # Tags of XML, and values of JSON. Each takes many times its own bytes in memory.
@@ -57,7 +57,7 @@ def read_features(path: Path) -> tuple[list[Feature], bool]:
     """Return everything in a map file, and whether its layers are folders of one drawing."""
     features: list[Feature] = []
     try:
-        files = _unpack(path) if path.suffix.lower() in (".zip", ".kmz") else _with_sidecars(path)
+        files = _files(path)
         maps = [name for name in sorted(files) if name.suffix in _READERS]
         if not 0 < len(maps) <= MAX_LAYERS:
             raise InputError(
@@ -65,11 +65,13 @@ def read_features(path: Path) -> tuple[list[Feature], bool]:
                 "GeoPackage, GML or shapefile (.shp) maps, not packed a second time."
             )
         stems = [name.stem for name in maps]
+        # Windows takes PADDOCKS.SHP and paddocks.dbf for parts of one map.
+        spelt = {_lower(name): name for name in files}
         for name in maps:
             suffixes = (name.suffix, *_SIDECARS.get(name.suffix, ()))
-            parts = {
-                s: files[name.with_suffix(s)] for s in suffixes if name.with_suffix(s) in files
-            }
+            wanted = (name.with_suffix(suffix) for suffix in suffixes)
+            found = (each if each in files else spelt.get(_lower(each)) for each in wanted)
+            parts = {each.suffix: files[each] for each in found if each}
             label = name.stem if stems.count(name.stem) == 1 else str(name)
             with tempfile.TemporaryDirectory() as scratch:
                 features += _READERS[name.suffix](tidy(label), parts, Path(scratch))
@@ -78,6 +80,8 @@ def read_features(path: Path) -> tuple[list[Feature], bool]:
         raise
     except OSError as error:
         raise InputError(f"{error.strerror or error}. Check the file's name.") from None
+    except UnicodeDecodeError:
+        raise InputError("its text is not in the encoding it states. Export it as UTF-8.") from None
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, expat.ExpatError, sqlite3.Error, ShapelyError),
         *(ValueError, LookupError, TypeError, AttributeError, RuntimeError),
@@ -91,7 +95,7 @@ def read_features(path: Path) -> tuple[list[Feature], bool]:
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"it comes to more than {MAX_BYTES // 2**20} MB. Export the farm's paddocks alone."
+            f"it comes to more than {MAX_BYTES // 10**6} MB. Export the farm's paddocks alone."
         )
 
 
@@ -105,16 +109,33 @@ def _lower_suffix(name: str) -> PurePosixPath:
     return path.with_suffix(path.suffix.lower())
 
 
+def _lower(name: object) -> str:
+    return str(name).lower()
+
+
+def _files(path: Path) -> dict[PurePosixPath, bytes]:
+    packed = path.suffix.lower() == ".zip"
+    if path.suffix.lower() in (".kml", ".kmz"):
+        # Google Earth opens either under the other's ending.
+        with path.open("rb") as stream:
+            packed = stream.read(2) == b"PK"
+    if packed:
+        return _unpack(path)
+    files = _with_sidecars(path).items()
+    return {n.with_suffix(n.suffix.replace(".kmz", ".kml")): content for n, content in files}
+
+
 def _with_sidecars(path: Path) -> dict[PurePosixPath, bytes]:
     suffixes = _SIDECARS.get(path.suffix.lower(), ())
     beside = path.parent.iterdir() if suffixes else ()
-    found = [path, *(f for f in beside if f.stem == path.stem and f.suffix.lower() in suffixes)]
+    names = {_lower(path.stem + suffix) for suffix in suffixes}
+    found = [path, *(each for each in beside if _lower(each.name) in names)]
     _check_size(sum(each.stat().st_size for each in found))
     return {_lower_suffix(each.name): each.read_bytes() for each in found}
 
 
 def _unpack(path: Path) -> dict[PurePosixPath, bytes]:
-    wanted = {*_READERS, *_SIDECARS[".shp"]} - {".json"}
+    wanted = {*_READERS, *_SIDECARS[".shp"], *_SIDECARS[".gpkg"]} - {".json"}
     with zipfile.ZipFile(path) as archive:
         members = {
             name: member
@@ -246,16 +267,23 @@ def _shapefile(label: str, parts: Parts, scratch: Path) -> Iterator[Feature]:
         raise ValueError("its first bytes are not a shapefile's")
     if ".dbf" not in parts:
         raise InputError(f"{label}.dbf, which holds the names, is missing. Put it with the .shp.")
-    # With no code page GDAL takes Latin-1, in which UTF-8 names would be garbled.
-    if ".cpg" not in parts and _is_utf8(parts[".dbf"]):
-        parts = parts | {".cpg": b"UTF-8"}
+    parts = parts | {".cpg": _code_page(parts.get(".cpg", b""), parts[".dbf"])}
     features = _through_gdal(_copy(parts, scratch, ".shp"))
     return (feature._replace(layer=(label,)) for feature in features)
 
 
-def _is_utf8(dbf: bytes) -> bool:
+def _code_page(cpg: bytes, dbf: bytes) -> bytes:
+    """Return a shapefile's encoding as GDAL spells it, which takes any other for Latin-1."""
+    stated = re.sub(rb"^(ANSI|OEM) |^SYSTEM$", b"", cpg.strip().upper()).replace(b"65001", b"UTF-8")
+    if stated not in (b"", b"ISO-8859-1"):
+        return stated
     records = dbf[int.from_bytes(dbf[8:10], "little") :]
-    return "\N{REPLACEMENT CHARACTER}" not in records.decode("utf-8", "replace")
+    # The table's header may name a code page too. These two values leave it to the computer.
+    western = stated or dbf[29:30] in (b"\x00", b"\x57")
+    for encoding in ("UTF-8", "CP1252") if western else ("UTF-8",):
+        if "\N{REPLACEMENT CHARACTER}" not in records.decode(encoding, "replace"):
+            return encoding.encode()
+    return stated
 
 
 def _copy(parts: Parts, scratch: Path, main: str) -> Path:
@@ -300,9 +328,10 @@ def _through_gdal(path: Path, only: set[str] | None = None) -> Iterator[Feature]
             )
             _check_count(len(features) + len(shapes), MAX_FEATURES, "features")
             keys = [tidy(key) for key in about["fields"]]
+            crs = None if "Undefined Cartesian SRS" in str(about["crs"]) else about["crs"]
             for shape, *row in zip(shapely.from_wkb(shapes, "fix"), *columns, strict=True):
                 fields = dict(zip(keys, map(_text, row), strict=True))
-                features.append(Feature((tidy(layer),), shape, fields, about["crs"]))
+                features.append(Feature((tidy(layer),), shape, fields, crs))
     return iter(features)
 
 
