@@ -107,6 +107,13 @@ def test_values_never_change_a_prediction(folder):
     assert simulate(folder)["predicted"].equals(blank["predicted"])
 
 
+def test_a_folder_with_no_known_variable_says_so(folder):
+    observed = pd.read_csv(folder / "observed.csv")
+    observed.assign(variable="growth").to_csv(folder / "observed.csv", index=False)
+    with pytest.raises(InputError, match=rf'(?s)row 2: .* not predict "growth".*one of {RATE}'):
+        simulate(folder)
+
+
 def test_the_command_keeps_every_row_and_column(folder, command):
     done = command("growth", "simulate", folder, "-o", folder / "out.csv", "--json")
     assert json.loads(done.stdout)["predicted"] == 83

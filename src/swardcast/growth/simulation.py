@@ -22,8 +22,9 @@ def simulate(trials: Trials | str | Path, calibration: Calibration | None = None
     calibrated = trials.at(calibration.site) if calibration else []
     if calibration and not calibrated:
         raise InputError(
-            f"The calibration is for {quoted(calibration.site)}, which has no rows in this folder."
-            "\nLeave it out, or calibrate one of the folder's sites."
+            f"The calibration is for {quoted(calibration.site)}, which has no rows in this folder "
+            "of a variable that the model predicts.\n"
+            "Leave it out, or calibrate one of the folder's sites."
         )
     predicted, spread = np.full((2, len(trials.day)), np.nan)
     for protocol in trials.protocols:

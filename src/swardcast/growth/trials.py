@@ -94,7 +94,8 @@ class _Folder(NamedTuple):
         return read_table(
             self.files[name],
             {each: COLUMNS.get(each, Column()) for each in f"{required} {optional}".split()},
-            required=required.split(),
+            # In a tuple it is no label, or a variable called "growth" would pass for a total.
+            required=[(each,) if each == "variable" else each for each in required.split()],
             date_order=self.date_order,
             keep_others=name == "observed",
         )
@@ -131,6 +132,9 @@ def read_trials(folder: str | Path, date_order: str | None = None) -> Trials:
     variable = np.char.lower(np.array(observed.text("variable", required=True)))
     period_days = np.array(observed.numbers("period_days", low=1, high=366), float)
     spoken = np.isin(variable, protocol.VARIABLES)
+    if not spoken.any():
+        cause = f"the model does not predict {quoted(variable[0])}, or any variable in the file."
+        raise observed.error(0, cause, f"Write one of {', '.join(protocol.VARIABLES)}.")
 
     spans = (
         ordinals[rows_of[n]].max(initial=0) - s.toordinal()
@@ -204,7 +208,10 @@ def _settings(sward: str, nitrogen: str, site: _Site) -> dict[str, float]:
 def _weather(site: _Site, name: str, start: int, last: int) -> tuple[int, Weather]:
     """Return the first day and the weather, with as much run-in as the record allows."""
     if last - start > LONGEST_RUN_DAYS:
-        raise InputError(f"An experiment at {quoted(name)} lasts over 100 years. Check its dates.")
+        raise InputError(
+            f"An experiment at {quoted(name)} lasts over {LONGEST_RUN_DAYS:,} days, or 100 years. "
+            "Check its dates."
+        )
     wanted = np.arange(start - RUN_IN_DAYS, last + 1)
     missing = wanted[~np.isin(wanted, site.ordinals)]
     if np.any(missing >= start):
