@@ -185,3 +185,18 @@ def test_a_full_disk_is_an_error_and_leaves_no_file(tmp_path, name, room):
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, before)
     assert not any(tmp_path.iterdir())
+
+
+def test_too_many_files_are_refused_before_any_is_opened(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_MAPS", 1)
+    for name in ("a.tif", "b.tif"):
+        (tmp_path / name).touch()
+    with pytest.raises(InputError, match="there are 2 maps"):
+        read_maps(tmp_path)
+
+
+def test_a_raster_of_complex_numbers_is_no_height_map(tmp_path):
+    path, kind = tmp_path / "slc-2025-05-01.tif", "complex_int16"
+    rasterio.open(path, "w", "GTiff", 5, 4, 1, transform=PLACED.transform, dtype=kind).close()
+    with pytest.raises(InputError, match="holds complex numbers"):
+        read_maps(path, units="mm")

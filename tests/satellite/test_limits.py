@@ -71,6 +71,13 @@ def test_a_zip_that_declares_too_much(tmp_path, name):
         read(tmp_path / "a.zip")
 
 
+def test_a_huge_radar_manifest_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("A.SAFE/manifest.safe", b" " * 21 * 10**6)
+    with pytest.raises(InputError, match=r"manifest\.safe is over 20 MB"):
+        read(tmp_path / "a.zip")
+
+
 @pytest.mark.parametrize(("size", "flags", "message"), [(21, 0, "over 20 MB"), (0, 1, "password")])
 def test_a_zip_of_huge_or_locked_metadata(tmp_path, size, flags, message):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:

@@ -73,7 +73,8 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
         """Read what `save` wrote."""
         mend = "Give a file that `swardcast growth calibrate` wrote."
         if Path(path).stat().st_size > LARGEST_FILE_BYTES:
-            raise InputError(f"{path} is too large to be a calibration.\n{mend}")
+            most = f"{LARGEST_FILE_BYTES // 10**6} MB"
+            raise InputError(f"{path} is over {most}, too large to be a calibration.\n{mend}")
         try:
             return cls.model_validate_json(Path(path).read_text("utf-8-sig", errors="replace"))
         except ValidationError as error:

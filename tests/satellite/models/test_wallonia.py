@@ -6,6 +6,7 @@ import pytest
 
 from swardcast.errors import InputError
 from swardcast.satellite.bands import BANDS
+from swardcast.satellite.models import wallonia_trial
 from swardcast.satellite.models.columns import Rows
 from swardcast.satellite.models.method import Options
 from swardcast.satellite.models.samples import Samples
@@ -37,6 +38,13 @@ def study():
     samples = Samples.of(pixels(), "height_cm")
     model, found = Wallonia.study(samples, replace(QUICK, hold_out=("B",)))
     return samples, model, found
+
+
+def test_too_many_rows_are_refused_before_any_search(monkeypatch):
+    monkeypatch.setattr(wallonia_trial, "MAX_ROWS", 149)
+    monkeypatch.setattr(wallonia_trial.Trial, "run", None)
+    with pytest.raises(InputError, match="to 149 rows with an image, and has 150"):
+        Wallonia.study(Samples.of(pixels(), "height_cm"), QUICK)
 
 
 def sections(found):

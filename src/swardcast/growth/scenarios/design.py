@@ -134,7 +134,8 @@ class Design(Section):
 def load_design(path: Path) -> Design:
     """Read and check a design. Its paths stay as written, relative to its folder."""
     if path.stat().st_size > LARGEST_FILE_BYTES:
-        raise InputError(f"{path} is too large to be a design. Give the TOML file.")
+        most = f"{LARGEST_FILE_BYTES // 10**6} MB"
+        raise InputError(f"{path} is over {most}, too large to be a design. Give the TOML file.")
     try:
         return Design.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -1,6 +1,5 @@
 """Maps in a GeoTIFF: one, or a band for each date."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from rasterio.enums import Interleaving
 
 from swardcast.errors import InputError
+from swardcast.farm.rasters import block_bytes
 from swardcast.heights.files.source import (
     YEAR_FIRST,
     Source,
@@ -73,9 +72,9 @@ def opened(path: Path) -> Iterator[rasterio.DatasetReader]:
             ),
             rasterio.open(path.absolute(), driver="GTiff") as file,
         ):
-            together = file.count if file.interleaving == Interleaving.pixel else 1
-            cell_bytes = together * np.dtype(file.dtypes[0]).itemsize
-            check_block(path, math.prod(file.block_shapes[0]) * cell_bytes)
+            check_block(path, block_bytes(file))
+            if file.dtypes[0] == "complex_int16":
+                raise InputError(f"{path} holds complex numbers, as raw radar does. Give heights.")
             yield file
     except rasterio.errors.RasterioError:
         raise damaged(path, "GeoTIFF") from None

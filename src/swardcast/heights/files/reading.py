@@ -50,7 +50,9 @@ def read_maps(paths: Paths, *, variable: str | None = None, units: str | None = 
     """
     if units is not None and millimetres(units) is None:
         raise InputError(f"--units {units} is not a length. Give mm, cm, m, in or ft.")
-    sources = [_open(path, variable) for path in map_files(paths)]
+    files = map_files(paths)
+    check_size(files[0].parent, len(files), 1, 1)
+    sources = [_open(path, variable) for path in files]
     forecasts = [source.path for source in sources if source.title.startswith(FORECAST_TITLE)]
     if 0 < len(forecasts) < len(sources):
         raise InputError(

@@ -82,7 +82,7 @@ def check_block(path: Path, block_bytes: int) -> None:
     if block_bytes > MAX_BLOCK_BYTES:
         raise InputError(
             f"{path} is packed in blocks of {block_bytes / 1e9:,.1f} GB, and the limit is "
-            f"{MAX_BLOCK_BYTES / 1e9:.0f}. Export it in tiles, a map at a time."
+            f"{MAX_BLOCK_BYTES / 1e9:.0f} GB. Export it in tiles, a map at a time."
         )
 
 

@@ -7,6 +7,8 @@ from typing import BinaryIO
 import laspy
 import lazrs
 
+from swardcast.errors import InputError
+
 # Bytes of the header of a variable-length record, and of an extended one.
 RECORD, EXTENDED_RECORD = 54, 60
 MAX_RECORDS, MAX_LAZ_CHUNKS = 100_000, 10_000_000
@@ -15,8 +17,18 @@ LAYERS = {6: 9, 7: 10, 8: 11, 9: 10, 10: 12}
 
 
 def counts_are_sound(file: BinaryIO) -> bool:
-    """Return whether the file has room for the records and the chunks that it declares."""
+    """Return whether the file has room for the records and the chunks that it declares.
+
+    More than a limit is refused.
+    """
     size = file.seek(0, 2)
+
+    def fits(count: int, room: int, most: int, what: str) -> bool:
+        if most < count <= room:
+            raise InputError(
+                f"{file.name} has {count:,} {what}, and the limit is {most:,}. Export it again."
+            )
+        return count <= room
 
     def number(form: str, at: int) -> int:
         file.seek(at)
@@ -24,10 +36,11 @@ def counts_are_sound(file: BinaryIO) -> bool:
 
     # The places are those of the LAS 1.4 specification's public header block.
     first_point, records = number("<I", 96), number("<I", 100)
-    if records > min(first_point // RECORD, MAX_RECORDS) or first_point > size:
+    if first_point > size or not fits(records, first_point // RECORD, MAX_RECORDS, "records"):
         return False
     extended = number("<I", 243) if number("<B", 25) >= 4 else 0
-    if extended and extended > min((size - number("<Q", 235)) // EXTENDED_RECORD, MAX_RECORDS):
+    room = (size - number("<Q", 235)) // EXTENDED_RECORD if extended else 0
+    if not fits(extended, room, MAX_RECORDS, "records"):
         return False
     compressed = number("<B", 104) & 0x80
     if not compressed or first_point + 8 > size:
@@ -36,7 +49,7 @@ def counts_are_sound(file: BinaryIO) -> bool:
     table = number("<q", first_point)
     table = number("<q", size - 8) if table == -1 else table
     chunks = number("<I", table + 4) if first_point < table <= size - 8 else 0
-    return chunks <= min(size, MAX_LAZ_CHUNKS)
+    return fits(chunks, size, MAX_LAZ_CHUNKS, "chunks")
 
 
 def chunks_are_sound(path: Path, header: laspy.LasHeader, packing: bytes) -> bool:

@@ -88,7 +88,10 @@ def cuts(
             continue
         rows, columns = _span(there.transform_bounds(*kept[1:]), transform, shape)
         if (rows.stop - rows.start) * (columns.stop - columns.start) > MAX_SOURCE_PIXELS:
-            raise InputError(f"{path}: its pixels are far finer than 10 m. Resample it to 10 m.")
+            raise InputError(
+                f"{path}: its pixels are far finer than 10 m, with over {MAX_SOURCE_PIXELS:,} "
+                "on one block of land. Resample it to 10 m."
+            )
         xs, ys = _corners(transform, columns.start, rows.start, columns.stop, rows.stop)
         bounds = there.transform_bounds(min(xs), min(ys), max(xs), max(ys), direction="INVERSE")
         if window := kept.overlap(Window.around(kept.epsg, [round(at, 2) for at in bounds])):
@@ -100,9 +103,9 @@ def cuts(
     return found
 
 
-def check_chunk(path: Path | str, shape: Sequence[int], value_bytes: int) -> None:
+def check_chunk(path: Path | str, size: int) -> None:
     """Refuse a file whose pixels are packed in pieces too large to unpack."""
-    if (size := math.prod(shape) * value_bytes) > MAX_CHUNK_BYTES:
+    if size > MAX_CHUNK_BYTES:
         raise InputError(
             f"{path} is packed in pieces of {size // 10**6:,} MB, and the limit is "
             f"{MAX_CHUNK_BYTES // 10**6} MB. Save it in tiles, or cut it down to the land."

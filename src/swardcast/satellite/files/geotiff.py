@@ -10,9 +10,9 @@ import numpy as np
 import pyproj
 import rasterio
 from rasterio import windows
-from rasterio.enums import Interleaving
 
 from swardcast.errors import InputError
+from swardcast.farm.rasters import block_bytes
 from swardcast.satellite.bands import BANDS, POLARISATIONS, Layers, layer_name
 from swardcast.satellite.cube import regrid
 from swardcast.satellite.files import chips
@@ -69,10 +69,7 @@ def opened(path: Path, name: str) -> Iterator[rasterio.DatasetReader]:
 
 def check_blocks(path: Path | str, file: rasterio.DatasetReader) -> None:
     """Refuse a raster whose strips or tiles are too large to unpack."""
-    together = file.count if file.interleaving == Interleaving.pixel else 1
-    # GDAL's complex integers have no numpy type.
-    kind = np.dtype(file.dtypes[0].replace("complex_int16", "complex64"))
-    chips.check_chunk(path, (together, *file.block_shapes[0]), kind.itemsize)
+    chips.check_chunk(path, block_bytes(file))
 
 
 def layers_of(

@@ -56,7 +56,7 @@ def _check_sizes(path: Path, stored: xr.Dataset) -> None:
         whole = variable.ndim < 2 or variable.dtype.kind not in "biuf"
         pieces = [variable.encoding.get("chunksizes") or (), variable.shape if whole else ()]
         for shape in pieces:
-            chips.check_chunk(path, shape, variable.dtype.itemsize)
+            chips.check_chunk(path, math.prod(shape) * variable.dtype.itemsize)
 
 
 def _chips(path: Path, cube: xr.Dataset, request: Request) -> Iterator[Chip]:

@@ -70,7 +70,10 @@ def read_xml(file: SafePath) -> bytes:
     with file.open("rb") as stream:
         content = stream.read(MAX_XML_BYTES + 1)
     if len(content) > MAX_XML_BYTES:
-        raise ValueError(f"{file.name} is over {MAX_XML_BYTES // 1_000_000} MB")
+        raise InputError(
+            f"{file} is over {MAX_XML_BYTES // 1_000_000} MB, which no such file of Sentinel's is. "
+            "Download it again."
+        )
     return content
 
 

@@ -17,7 +17,13 @@ from swardcast.satellite.models.findings import Findings, Section
 from swardcast.satellite.models.method import Columns, Model, Options, Prediction
 from swardcast.satellite.models.samples import MIN_ROWS, RADAR, Samples, standard_name
 from swardcast.satellite.models.validation import held_out
-from swardcast.satellite.models.wallonia_trial import Design, Trial, imaged, within_range
+from swardcast.satellite.models.wallonia_trial import (
+    Design,
+    Trial,
+    check_rows,
+    imaged,
+    within_range,
+)
 from swardcast.satellite.models.wallonia_variables import Variable, numeric_sources, sources, unseen
 
 # The paper validates on 4,952 of its 16,577 rows.
@@ -71,6 +77,8 @@ class Wallonia(Model):
 
     @classmethod
     def study(cls, samples: Samples, options: Options) -> tuple[Self, Findings]:
+        if not options.hold_out:
+            check_rows(imaged(samples))  # the last search takes them all
         training, aside, what = _set_aside(imaged(samples), options)
         trial = Trial.run(training, options)
         model = cls.winner_of(trial, options)

@@ -71,11 +71,7 @@ class Trial:
     def run(cls, samples: Samples, options: Options, sizes: Sequence[int] = ()) -> Self:
         """Select and tune on these samples. `sizes` take the place of the breakpoints."""
         samples = imaged(samples)
-        if not MIN_ROWS <= len(samples) <= MAX_ROWS:
-            raise InputError(
-                f"The wallonia method takes {MIN_ROWS} to {MAX_ROWS:,} rows with an image, and has "
-                f"{len(samples):,} of {samples.file} to fit on. Use the default method."
-            )
+        check_rows(samples)
         variables = variables_for(samples)
         values = compute(variables, Rows(samples.rows, sources(variables)))
         varying = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
@@ -99,6 +95,15 @@ class Trial:
 def within_range(values: np.ndarray, ceiling: float) -> np.ndarray:
     """Bring values back to the nearest that the meter could have read."""
     return np.clip(values, 0, ceiling)
+
+
+def check_rows(samples: Samples) -> None:
+    """Refuse too few or too many rows to fit on."""
+    if not MIN_ROWS <= len(samples) <= MAX_ROWS:
+        raise InputError(
+            f"The wallonia method takes {MIN_ROWS} to {MAX_ROWS:,} rows with an image, and has "
+            f"{len(samples):,} of {samples.file} to fit on. Use the default method."
+        )
 
 
 def imaged(samples: Samples) -> Samples:
