@@ -110,6 +110,21 @@ def test_average_cover_follows_growth_less_demand_with_no_grazing_recorded(tmp_p
     assert outlook.average_cover == pytest.approx(expected, abs=15)
 
 
+@pytest.mark.parametrize("days_written", [2, 1])
+def test_the_stock_go_on_eating_when_the_diary_falls_behind(tmp_path, days_written):
+    # 108 cows eat 54 kg DM/ha a day, in stays of two days, of which only the first may be written.
+    farm = new_farm(tmp_path / "farm")
+    farm.add("mobs", pd.DataFrame([{"date": day(0), "mob": "Cows", "head": 108, "intake_kg": 18}]))
+    stays = [(str(12 - n % 12), day(2 * n + 1), day(2 * n + days_written)) for n in range(24)]
+    farm.add("grazings", pd.DataFrame(stays, columns=["paddock", "date_in", "date_out"]))
+    for number in range(0, 49, 8):
+        farm.add("walks", walk(number, np.roll(np.linspace(1550, 2750, 12), -number // 2)))
+    walked, later = farm.status(day(48)), farm.status(day(56))
+    grown = sum(each.growth for each in later.history[-8:])
+    assert later.average_cover - walked.average_cover == pytest.approx(grown - 8 * 54, abs=90)
+    assert farm.status(day(46)).unrecorded_grazing < 15
+
+
 def test_a_slip_is_set_aside_and_widens_the_range(tmp_path):
     skipped, slipped = steady_farm(tmp_path / "skipped"), steady_farm(tmp_path / "slipped")
     covers = dict(enumerate(steady_covers(21), start=1))

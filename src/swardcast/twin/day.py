@@ -55,6 +55,8 @@ class Stepper:
         removals = {
             rows[key]: each for key, each in self.diary.removals[day].items() if key in rows
         }
+        grazed = [each.days_left for each in removals.values() if not each.is_cut]
+        grazings.note_gap(ensemble.lessons, grazed, demand)
         starting = [row for row in removals if np.isnan(paddocks.leave[row, 0])]
 
         growth = self._grow(ensemble, rows, *self._defoliate(ensemble, removals, rates))

@@ -102,8 +102,11 @@ def appetite(
 ) -> float:
     """Return the factor on `rates` at which unrecorded grazings would meet the mobs' demand.
 
-    Where half of the grazings or more are `recorded`, the remainder is too uncertain to balance.
+    Where half of the grazings or more are `recorded`, the remainder is too uncertain to balance,
+    until the records fall behind.
     """
+    behind = recorded * ensemble.lessons.lapse
+    recorded -= behind
     if recorded >= 0.5:
         return 1.0
     covers, chance = ensemble.covers(), ensemble.paddocks.other_chance
@@ -111,7 +114,9 @@ def appetite(
     eaten = np.maximum(covers - left, 0) * (1 - PARTLY_GRAZED / 2)
     eaten = eaten * rates[_readiness_edges(covers, chance).searchsorted(covers)]
     usual = (resting * mixture.blend(eaten, chance)).mean()
-    return float(np.clip(demand * (1 - recorded) / (usual + 1e-6), 0.1, 5) ** (1 - 2 * recorded))
+    # A farm that used to record everything has learnt rates of next to nothing.
+    most = max(5, behind / rates.max())
+    return float(np.clip(demand * (1 - recorded) / (usual + 1e-6), 0.1, most) ** (1 - 2 * recorded))
 
 
 def _readiness_edges(covers: Array, other_chance: Array) -> Array:
@@ -160,8 +165,18 @@ def pace(ensemble: Ensemble, demand: float | None) -> float:
     return float(np.clip(eaten / MID_SEASON_DEMAND, 0.25, 1.5))
 
 
+def note_gap(lessons: Lessons, days_left: list[int], demand: float | None) -> None:
+    """Count a day for or against the records, given how long each recorded grazing has to go."""
+    gap_days, earlier_days, grazings = lessons.gaps
+    if days_left:
+        lessons.gaps[:] = 0, earlier_days + gap_days, grazings + days_left.count(1)
+    else:
+        lessons.gaps[0] = gap_days + 1 if demand and grazings else 0
+
+
 def age_habits(lessons: Lessons, paddock_days: float, rotation_days: float) -> None:
     """Let a day pass over what is known of the farm's grazing habits."""
     lessons.unseen *= 1 - 1 / HABIT_MEMORY_DAYS
     lessons.recorded *= 1 - 1 / (2 * rotation_days)
+    lessons.gaps[1:] *= 1 - 1 / (2 * rotation_days)
     lessons.recorded[1] += paddock_days

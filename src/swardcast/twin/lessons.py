@@ -18,6 +18,9 @@ MEMORY_READINGS = 1500
 READINESS_EDGES = np.array([-1.0, -0.3, 0.3, 0.8, 1.3, 2.0, 3.0])
 READINESS_PRIOR = np.array([0.05, 0.15, 0.5, 1.2, 2.5, 4.0, 4.0, 3.0])
 HABIT_MEMORY_DAYS = 150
+# Some farms write down only a grazing's first day, so a gap means nothing until it is this many
+# times their usual one.
+USUAL_GAPS = 1.5
 HOUSED_RATE = 0.01  # of the usual, in case the mob records are behind
 
 
@@ -36,6 +39,9 @@ class Lessons:
     unseen: Array = field(default_factory=lambda: np.zeros((2, len(READINESS_PRIOR))))
     # Recorded grazings and paddock-days, over about two rotations.
     recorded: Array = field(default_factory=lambda: np.zeros(2))
+    # Days at pasture since the last recorded grazing; then, over about two rotations, the days of
+    # such gaps that have ended, and the grazings that were recorded.
+    gaps: Array = field(default_factory=lambda: np.zeros(3))
     # Readings on a grazing day: taken before it, and all.
     same_day: Array = field(default_factory=lambda: np.zeros(2))
     mobs_known: Array = field(default_factory=lambda: np.zeros(1))
@@ -94,6 +100,13 @@ class Lessons:
     def recorded_share(self, rotation_days: float) -> float:
         """Return about what share of recent grazings was recorded."""
         return float(min(self.recorded[0] / max(self.recorded[1], 1) * rotation_days, 1))
+
+    @property
+    def lapse(self) -> float:
+        """How sure it is, from 0 to 1, that the grazing records have fallen behind the stock."""
+        gap_days, earlier_days, grazings = self.gaps
+        usual_days = earlier_days / max(grazings, 1)
+        return float(np.clip(gap_days - USUAL_GAPS * usual_days, 0, 1))
 
     def unseen_rates(self, rotation_days: float, demand: float | None) -> Array:
         """Return the daily rate of unrecorded grazings at each readiness."""
