@@ -8,13 +8,15 @@ from swardcast.learn.model_file import write_model
 from swardcast.photos.labels import read_labels
 from swardcast.photos.learned.backbone import NAME, Backbone, find_weights
 from swardcast.photos.learned.fitting import fit_head
-from swardcast.photos.learned.model import SHIPPED, Learned
+from swardcast.photos.learned.loading import SHIPPED
+from swardcast.photos.learned.model import Learned
 from swardcast.photos.learned.priors import Priors
 from swardcast.photos.learned.reader import Reader, pooled
 from swardcast.photos.learned.space import Space
 from swardcast.photos.learned.tiles import BLUR_PX, for_backbone
 from swardcast.photos.learned.training import described, fitted, read_cuts, validated
 from swardcast.photos.method import LEARNED
+from swardcast.simulate.swards import TRAINING
 
 CREDIT = (
     "Fitted on 88 photos and cuts of the Image2Biomass data set, by CSIRO and partners, "
@@ -32,9 +34,8 @@ HOW = (
 )
 
 
-def write(backbone, segmenter, about_segmenter, simulated, views, cuts):
-    """Fit and validate the head, given the features of simulated swards, and write the model."""
-    priors, space = Priors.of(simulated), Space.of(simulated[:, : 2 * backbone.width])
+def write(backbone, segmenter, about_segmenter, priors, space, views, cuts):
+    """Fit and validate the head, and write the model."""
     card = {
         "method": LEARNED,
         "how": HOW,
@@ -44,13 +45,8 @@ def write(backbone, segmenter, about_segmenter, simulated, views, cuts):
         "segmenter": about_segmenter,
         "data": described(cuts) | {"source": "CSIRO Image2Biomass, Australia, 2015"},
     }
-    base = Learned(
-        Reader(backbone, segmenter),
-        segmenter,
-        space,
-        fit_head(priors, space, views, cuts).head,
-        card,
-    )
+    head = fit_head(priors, views, cuts).head
+    base = Learned(Reader(backbone, segmenter), segmenter, space, head, card)
     tables = validated(base, priors, None, views, cuts)
     model = fitted(base, priors, None, views, cuts)
     write_model(SHIPPED, model.card | {"validation": tables}, model.arrays() | vars(priors))
@@ -63,10 +59,15 @@ def main():
         raise SystemExit("Give the folder of real measurements with --data.")
     cuts, backbone = read_labels(data / "photos/csiro/labels.csv"), Backbone(find_weights())
     swards = {zoom: swards_at(zoom) for zoom in SWARDS}
-    features = [pooled(backbone(for_backbone(each.pixels[None]))) for each in swards[QUADRAT]]
-    segmenter, about = train_segmenter(backbone, [s for each in swards.values() for s in each])
+    features = np.concatenate(
+        [pooled(backbone(for_backbone(sward.pixels[None]))) for _, sward in swards[QUADRAT]]
+    )
+    # Lucerne lies so far from grass that a limit which held both would let in almost any picture.
+    grassy = [family in TRAINING for family, _ in swards[QUADRAT]]
+    space = Space.of(features[grassy, : 2 * backbone.width])
+    segmenter, about = train_segmenter(backbone, [s for each in swards.values() for _, s in each])
     views = read_cuts(Reader(backbone, segmenter), cuts)
-    write(backbone, segmenter, about, np.concatenate(features), views, cuts)
+    write(backbone, segmenter, about, Priors.of(features), space, views, cuts)
 
 
 if __name__ == "__main__":

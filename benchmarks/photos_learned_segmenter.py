@@ -1,4 +1,4 @@
-"""Train the learned method's segmenter, on simulated swards of the training families only."""
+"""Train the learned method's segmenter, on simulated swards of no held-out family."""
 
 import cv2
 import numpy as np
@@ -9,22 +9,23 @@ from swardcast.photos.learned.segmenter import DEAD, Segmenter, levelled, token_
 from swardcast.photos.learned.tiles import FINE_PATCH_PX, MM_PER_PX, TILE_PATCHES, for_backbone
 from swardcast.photos.learned.views import recoloured
 from swardcast.progress import track
-from swardcast.simulate.swards import TRAINING, Part, draw_swards
+from swardcast.simulate.swards import LOOKALIKES, TRAINING, Part, draw_swards
 
-ROUNDS, STEPS, BATCH, CROP_PATCHES = 2, 3000, 12, 6
+ROUNDS, STEPS, BATCH, CROP_PATCHES = 3, 3000, 12, 6
 TILE_PX = TILE_PATCHES * FINE_PATCH_PX
 QUADRAT = 350 / TILE_PX / MM_PER_PX  # the scale at which a 70 cm quadrat is two tiles
-# Swards by scale. The camera's height is usually a guess, and real leaves vary more than these.
-SWARDS = {QUADRAT: 420, 0.6: 60, 1.35: 30}
+FAMILIES = TRAINING | LOOKALIKES
+# Swards of a family, by scale. The camera's height is usually a guess, and real leaves vary more.
+SWARDS = {QUADRAT: 70, 0.6: 10, 1.35: 5}
 
 
 def swards_at(zoom):
-    """Return tiles of simulated swards, with pixels `zoom` times as wide as the method assumes."""
-    first_seed = 1000 * list(SWARDS).index(zoom)
+    """Return families and tiles, with pixels `zoom` times as wide as the method assumes."""
+    first_seed, count = 1000 * list(SWARDS).index(zoom), SWARDS[zoom] * len(FAMILIES)
     swards = draw_swards(
-        TRAINING, SWARDS[zoom], first_seed=first_seed, size_px=TILE_PX, mm_per_px=MM_PER_PX * zoom
+        FAMILIES, count, first_seed=first_seed, size_px=TILE_PX, mm_per_px=MM_PER_PX * zoom
     )
-    return [sward for _, sward in track(swards, "Drawing swards", total=SWARDS[zoom])]
+    return list(track(swards, "Drawing swards", total=count))
 
 
 def examples(backbone, swards, random):
@@ -32,8 +33,8 @@ def examples(backbone, swards, random):
     tiles, tokens, labels = [], [], []
     for sward in track(swards, "Reading swards", total=len(swards)):
         tile = recoloured(sward.pixels, random)
-        if random.random() < 0.35:
-            tile = copied(tile, random.uniform(0.45, 0.9), 85)
+        if random.random() < 0.45:
+            tile = copied(tile, random.uniform(0.4, 0.9), int(random.integers(75, 93)))
         tiles.append(levelled(torch.from_numpy(tile[None]))[0].half())
         tokens.append(token_grid(backbone(for_backbone(tile[None])), TILE_PX)[0].half())
         labels.append(torch.from_numpy(np.where(sward.parts == Part.DEAD, DEAD, sward.mask)))
@@ -84,5 +85,5 @@ def train_segmenter(backbone, swards):
     network = Segmenter(backbone.width).to(memory_format=torch.channels_last)
     for seed in range(ROUNDS):
         train_round(network, backbone, swards, seed)
-    about = {"simulated_swards": len(swards), "families": list(TRAINING), "steps": ROUNDS * STEPS}
+    about = {"simulated_swards": len(swards), "families": list(FAMILIES), "steps": ROUNDS * STEPS}
     return network.eval(), about

@@ -17,7 +17,7 @@ from swardcast.photos.method import Context
 
 FEATURES = 14  # two for each pooled token
 CENTRE = np.full(FEATURES, 10.0)
-SPACE = Space(CENTRE[None], np.array([0.3, 0.35]))
+SPACE = Space(CENTRE[None], 0.35)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -29,7 +29,7 @@ def few_directions():
 
 def fit(views, cuts, earlier=None):
     simulated = np.random.default_rng(9).normal(CENTRE, size=(500, FEATURES))
-    return fit_head(priors.Priors.of(simulated), SPACE, views, cuts, earlier)
+    return fit_head(priors.Priors.of(simulated), views, cuts, earlier)
 
 
 def made_up(count, seed, factor=1, telling=0):
@@ -49,7 +49,7 @@ def made_up(count, seed, factor=1, telling=0):
 def estimates(head, views, cuts, height=False):
     heights = [cut.context.sward_height_cm if height else None for cut in cuts]
     return [
-        head.estimate(SPACE, each.poses[0], each.cover, cm)
+        head.estimate(each.poses[0], each.cover, cm)
         for each, cm in zip(views, heights, strict=True)
     ]
 
@@ -112,7 +112,7 @@ def test_parts_add_up_and_lie_within_their_ranges(head):
     for _ in range(200):
         features, cover = random.normal(CENTRE, 8), random.dirichlet([0.2] * 4)
         height_cm = random.choice([None, 0, 200])
-        found = head.estimate(SPACE, features, cover, height_cm, random.uniform(1, 3))
+        found = head.estimate(features, cover, height_cm, random.uniform(1, 3))
         assert sum(part.value for part in found[1:4]) == pytest.approx(found.total.value)
         assert found.clover.value == pytest.approx(found.clover_share.value * found.total.value)
         assert all(0 <= each.low <= each.value <= each.high for each in found)
@@ -120,7 +120,7 @@ def test_parts_add_up_and_lie_within_their_ranges(head):
 
 
 def test_bare_ground_weighs_next_to_nothing(head):
-    assert head.estimate(SPACE, CENTRE, np.array([1.0, 0, 0, 0]), None).total.high < 200
+    assert head.estimate(CENTRE, np.array([1.0, 0, 0, 0]), None).total.high < 200
 
 
 def test_a_few_cuts_move_the_prior_part_of_the_way_and_many_take_over(head):

@@ -12,8 +12,8 @@ from swardcast.learn.model_file import read_model, write_model
 from swardcast.photos.labels import Cut
 from swardcast.photos.learned import load, train
 from swardcast.photos.learned.backbone import FOLDER_VARIABLE
-from swardcast.photos.learned.model import SHIPPED
-from swardcast.photos.method import CLOVER, Context
+from swardcast.photos.learned.loading import SHIPPED
+from swardcast.photos.method import CLOVER, GRASS, Context
 from swardcast.photos.reading import Photo, Scale, SetAsideError, open_photo
 from swardcast.photos.scores import confusion, fwiou
 from swardcast.simulate.swards import SwardSettings, draw_sward
@@ -50,11 +50,15 @@ def test_danish_pasture_is_read(shipped, data):
     assert 300 < seen.total.value < 4000
 
 
-def test_lucerne_is_not_counted_as_clover_but_may_be(shipped, data):
+def test_lucerne_is_not_counted_as_clover(shipped, data):
     seen = shipped.analyse(open_photo(data / "photos/csiro/images/ID1415329644.jpg"))
-    assert seen.cover[CLOVER] == 0
-    assert seen.clover_share.value < 0.2 < 0.6 < seen.clover_share.high
-    assert "lucerne" in seen.notes[-1]
+    assert seen.cover[CLOVER] < 0.1 < 0.7 < seen.cover[GRASS]
+    assert seen.clover_share.value < 0.1
+
+
+def test_docks_are_not_counted_as_clover(shipped):
+    docks = draw_sward(SwardSettings(clover_share=0, weed_share=0.5, weed_size=2), 99_999)
+    assert shipped.analyse(Photo(docks.pixels, docks.mm_per_px)).cover[CLOVER] < 0.03
 
 
 def test_a_refitted_model_follows_its_cuts_and_keeps_the_credit(shipped, sward, tmp_path):

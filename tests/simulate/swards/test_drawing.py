@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from swardcast.photos.method import CLOVER, GRASS, SOIL
-from swardcast.simulate.swards import HELD_OUT, TRAINING, Part, SwardSettings, draw_sward
+from swardcast.simulate.swards import (
+    HELD_OUT,
+    LOOKALIKES,
+    TRAINING,
+    Part,
+    SwardSettings,
+    draw_sward,
+)
 from swardcast.simulate.swards.settings import USUAL
 
 PLAIN = SwardSettings()
@@ -48,6 +55,13 @@ def test_flowers_weeds_and_dead_matter_fold_into_three_labels():
         assert set(sward.mask[sward.parts == part]) == {label}
 
 
+def test_lucerne_weighs_what_was_asked_and_is_green_matter_but_not_clover():
+    stand = SwardSettings(2000, dead_share=0, clover_share=0, lucerne_share=1)
+    sward = draw_sward(stand, 0, 300, 1.0)
+    assert (sward.green_kg_dm_ha, sward.clover_kg_dm_ha) == pytest.approx((2000, 0), rel=0.12)
+    assert set(np.unique(sward.parts)) == {Part.SOIL, Part.WEED}
+
+
 def test_sun_changes_the_light_and_not_the_plants():
     cloud, sun = (draw_sward(replace(PLAIN, sun=share), 0, 128) for share in (0, 0.8))
     assert np.array_equal(cloud.parts, sun.parts)
@@ -57,7 +71,7 @@ def test_sun_changes_the_light_and_not_the_plants():
 @pytest.mark.parametrize("name", HELD_OUT)
 def test_a_held_out_family_lies_outside_all_training(name):
     def outside(setting, low, high):
-        spans = [(USUAL | family.spans)[setting] for family in TRAINING.values()]
+        spans = [(USUAL | family.spans)[setting] for family in (TRAINING | LOOKALIKES).values()]
         return all(high < start or low > end for start, end in spans)
 
     assert any(outside(setting, *span) for setting, span in HELD_OUT[name].spans.items())

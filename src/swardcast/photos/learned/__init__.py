@@ -17,9 +17,9 @@ NEEDED_BY = "The default method for photos"
 def load(path: Path | None = None) -> "Learned":
     """Return the shipped model, or the one in a file that `train` wrote."""
     extras.require("neural", NEEDED_BY)
-    from swardcast.photos.learned import model
+    from swardcast.photos.learned import loading
 
-    return model.load(path)
+    return loading.load(path)
 
 
 def train(cuts: "Sequence[Cut]") -> "Trained":

@@ -17,7 +17,6 @@ from swardcast.photos.learned import head
 from swardcast.photos.learned.head import MODELS, Estimate, Head
 from swardcast.photos.learned.priors import Priors
 from swardcast.photos.learned.regression import blend, regress
-from swardcast.photos.learned.space import Space
 from swardcast.photos.learned.views import TRAINING_VIEWS, Views
 from swardcast.ranges import INTERVAL
 
@@ -50,16 +49,12 @@ class Fit(NamedTuple):
 
 
 def fit_head(
-    priors: Priors,
-    space: Space,
-    views: Sequence[Views],
-    cuts: Sequence[Cut],
-    earlier: Head | None = None,
+    priors: Priors, views: Sequence[Views], cuts: Sequence[Cut], earlier: Head | None = None
 ) -> Fit:
     """Fit to cuts, from nothing or starting at an earlier head."""
     heights = np.array([cut.context.sward_height_cm for cut in cuts], float)
     plain = np.stack([each.poses[0] for each in views]).astype(float)
-    measures = head.measures_of(space, plain, np.stack([each.cover for each in views]), heights)
+    measures = head.measures_of(np.stack([each.cover for each in views]), heights)
     weighed, no_height = masses_of(cuts), np.isnan(heights)
     targets = head.targets_of(weighed)
     start = earlier.weights if earlier else np.zeros((len(MODELS), 2 + plain.shape[1]))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swardcast.photos.learned.space import Space
 from swardcast.photos.method import SOIL, Ranged
 
 # Masses and heights are taken over a usual one, within these bounds.
@@ -48,15 +47,10 @@ class Head:
     widths: np.ndarray
 
     def estimate(
-        self,
-        space: Space,
-        features: np.ndarray,
-        cover: np.ndarray,
-        height_cm: float | None,
-        widen: float = 1,
+        self, features: np.ndarray, cover: np.ndarray, height_cm: float | None, widen: float = 1
     ) -> Estimate:
         """Return the estimate for one photo, with its ranges `widen` times their usual width."""
-        measures = measures_of(space, features[None], cover[None], np.array([height_cm], float))
+        measures = measures_of(cover[None], np.array([height_cm], float))
         medians, ways = masses_from(applied(self.weights, measures, features[None])[:, 0])
         shares = self.division @ ways
         row = int(height_cm is not None)
@@ -83,17 +77,13 @@ def applied(weights: np.ndarray, measures: np.ndarray, features: np.ndarray) -> 
     return weights[:, :1] + weights[:, 1:2] * measures + weights[:, 2:] @ features.T
 
 
-def measures_of(
-    space: Space, features: np.ndarray, covers: np.ndarray, heights_cm: np.ndarray
-) -> np.ndarray:
+def measures_of(covers: np.ndarray, heights_cm: np.ndarray) -> np.ndarray:
     """Return the models' measures as (model, photo): nothing, height, or the mask's covers."""
     _, grass, clover, dead = covers.T
-    trusted = clover * space.trust(features)
     nothing = np.zeros(len(covers))
     height = np.nan_to_num(np.log(heights_cm.clip(*HEIGHTS_CM) / USUAL_CM))
-    shares = dead / (grass + clover + dead + FEW_PLANTS), trusted / (grass + clover + FEW_PLANTS)
-    roots = np.sqrt([grass + (clover - trusted), trusted, dead])
-    return np.stack([nothing, nothing, height, height, *shares, *roots])
+    shares = dead / (grass + clover + dead + FEW_PLANTS), clover / (grass + clover + FEW_PLANTS)
+    return np.stack([nothing, nothing, height, height, *shares, *np.sqrt([grass, clover, dead])])
 
 
 def targets_of(weighed: np.ndarray) -> np.ndarray:

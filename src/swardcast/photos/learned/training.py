@@ -13,7 +13,8 @@ from swardcast.learn.splits import Fold, modulo
 from swardcast.photos.labels import Cut
 from swardcast.photos.learned.fitting import fit_head, masses_of
 from swardcast.photos.learned.head import Estimate, Head
-from swardcast.photos.learned.model import SHIPPED, Learned, load
+from swardcast.photos.learned.loading import SHIPPED, load
+from swardcast.photos.learned.model import Learned
 from swardcast.photos.learned.priors import Priors
 from swardcast.photos.learned.reader import Reader
 from swardcast.photos.learned.tiles import MM_PER_PX
@@ -70,7 +71,7 @@ def fitted(
     }
     if earlier:
         seen = {name: values + base.card["range"][name] for name, values in seen.items()}
-    head, choices = fit_head(priors, space, views, cuts, earlier)
+    head, choices = fit_head(priors, views, cuts, earlier)
     ranges = {name: [min(each), max(each)] for name, each in seen.items()}
     return replace(
         base,

@@ -2,10 +2,11 @@
 
 from swardcast.simulate.swards.drawing import Sward, draw_sward, draw_swards
 from swardcast.simulate.swards.plants import Part
-from swardcast.simulate.swards.settings import HELD_OUT, TRAINING, Family, SwardSettings
+from swardcast.simulate.swards.settings import HELD_OUT, LOOKALIKES, TRAINING, Family, SwardSettings
 
 __all__ = [
     "HELD_OUT",
+    "LOOKALIKES",
     "TRAINING",
     "Family",
     "Part",

@@ -21,6 +21,7 @@ MM2_PER_HA = 1e10
 BLADES_PER_TUFT = 9
 FLORETS_PER_HEAD = 70
 LEAVES_PER_WEED = 7
+STEMS_PER_CROWN, LEAVES_PER_STEM = 6, 16
 
 
 class Part(IntEnum):
@@ -74,6 +75,8 @@ def grow(
     """Return the plants on a plot of this width and length, and their masses. [kg DM/ha]"""
     plot = _Plot(settings, rng, extent_mm)
     groups = [plot.grass(), *plot.clover(), plot.weeds(), *plot.dead(), plot.flowers()]
+    if settings.lucerne_share:
+        groups += plot.lucerne()
     plants = Ribbons(
         **{name: np.concatenate([vars(g)[name] for g in groups]) for name in vars(groups[0])}
     )
@@ -109,7 +112,7 @@ class _Plot:
 
     def grass(self) -> Ribbons:
         s, rng = self.settings, self.rng
-        mass = self.other_kg_ha * (1 - s.weed_share)
+        mass = self.other_kg_ha * (1 - s.weed_share) * (1 - s.lucerne_share)
         n = self._count(Part.GRASS, mass, 0.8 * s.blade_length_mm * s.blade_width_mm)
         tufts = n // BLADES_PER_TUFT + 1
         roots, cells = self._places(tufts, s.patchiness * self.vigour - 0.5 * self.clover_patches)
@@ -177,10 +180,11 @@ class _Plot:
         return leaflets, stalks
 
     def weeds(self) -> Ribbons:
-        """Return rosettes like those of plantain and young dock."""
+        """Return rosettes like those of plantain and dock."""
         s, rng = self.settings, self.rng
-        mass, leaf_mm = self.other_kg_ha * s.weed_share, 25 + self.canopy_mm
-        rosettes = self._count(Part.WEED, mass, LEAVES_PER_WEED * 0.23 * leaf_mm**2)
+        mass, leaf_mm = self.other_kg_ha * s.weed_share, (25 + self.canopy_mm) * s.weed_size
+        broader = s.weed_size**0.5
+        rosettes = self._count(Part.WEED, mass, LEAVES_PER_WEED * 0.23 * broader * leaf_mm**2)
         plant = np.repeat(np.arange(rosettes), LEAVES_PER_WEED)
         n = len(plant)
         length = leaf_mm * self._scatter(rosettes, 0.25)[plant] * self._scatter(n, 0.2)
@@ -189,13 +193,57 @@ class _Plot:
             self._places(rosettes, self.vigour)[0][plant] + [0, 0, 0.5 * self.canopy_mm],
             2.4 * np.arange(n) + rng.normal(0, 0.3, n),
             length,
-            np.outer(length * rng.uniform(0.18, 0.42, rosettes)[plant], OVAL),
+            np.outer(length * rng.uniform(0.18, 0.42, rosettes)[plant] * broader, OVAL),
             self._green(s.leaf_hue + rng.normal(0, 8, rosettes)[plant]),
             rise=rng.uniform(0.4, 1.1, n),
             droop=rng.uniform(0.3, 1.0, n),
             curl=0.3,
             twist=0.4,
         )
+
+    def lucerne(self) -> tuple[Ribbons, ...]:
+        """Return upright stems, their narrow leaflets in threes, and their purple flowers."""
+        s, rng = self.settings, self.rng
+        mass = self.other_kg_ha * (1 - s.weed_share) * s.lucerne_share
+        leaf_mm2 = 3 * 0.79 * s.lucerne_shape * (0.87 * s.lucerne_leaflet_mm) ** 2
+        n = self._count(Part.WEED, mass, LEAVES_PER_STEM * leaf_mm2 + 1.8 * s.lucerne_mm)
+        crowns = self._places(n // STEMS_PER_CROWN + 1, s.patchiness * self.vigour)[0]
+        stems = self._ribbons(
+            Part.WEED,
+            rng.choice(crowns, n) + rng.normal(0, 10, (n, 3)),
+            rng.uniform(0, 2 * np.pi, n),
+            s.lucerne_mm * self._scatter(n, 0.2),
+            np.outer(np.full(n, 1.8), STALK),
+            1.3 * self._green(np.full(n, s.leaf_hue - 15)),
+            rise=rng.uniform(1.15, 1.55, n),
+            droop=rng.normal(0, 0.2, n),
+        )
+        # Leaves spiral up a stem, and are smaller, closer and more upright near its tip.
+        stem, node = np.divmod(np.arange(n * LEAVES_PER_STEM), LEAVES_PER_STEM)
+        age, leaves = (node + rng.random(len(node))) / LEAVES_PER_STEM, len(node)
+        base, tip = stems.middle[stem, 3], stems.middle[stem, -1]
+        facing = 2.4 * node + rng.uniform(0, 2 * np.pi, n)[stem] + rng.normal(0, 0.4, leaves)
+        size = s.lucerne_leaflet_mm * self._scatter(leaves, 0.15) * np.minimum(0.5 + 1.2 * age, 1)
+        outward = np.column_stack([np.cos(facing), np.sin(facing), np.full(leaves, 0.4)])
+        hub = tip + (base - tip) * age[:, None] ** 1.6 + outward * (1.2 * size * age**0.6)[:, None]
+        fan = np.outer(rng.uniform(0.7, 1.5, leaves), [-1, 0, 1]) + rng.normal(0, 0.15, (leaves, 3))
+        # The middle leaflet has a stalk of its own, which clover's lacks.
+        start = hub[:, None] + (0.2 * size[:, None] * outward)[:, None] * np.c_[[0, 1, 0]]
+        length = np.repeat(size, 3) * self._scatter(3 * leaves, 0.08)
+        leaflets = self._ribbons(
+            Part.WEED,
+            start.reshape(-1, 3),
+            (facing[:, None] + fan).ravel(),
+            length,
+            np.outer(length * s.lucerne_shape * self._scatter(3 * leaves, 0.12), LEAFLET),
+            np.repeat(self._green(s.leaf_hue + 10 * (age - 0.5)), 3, axis=0),
+            rise=np.repeat(0.8 - 0.7 * age, 3) + rng.normal(0, 0.3, 3 * leaves),
+            droop=rng.normal(0.2, 0.3, 3 * leaves),
+            roll=rng.normal(0, 0.45, 3 * leaves),
+        )
+        heads = stems.middle[rng.random(n) < s.lucerne_flowering, -1] + [0, 0, 25]
+        purple = linear_rgb(rng.uniform(260, 300, len(heads)), 0.4, 0.8)
+        return stems, leaflets, self._heads(Part.WEED, heads, 0.7 * purple, purple)
 
     def dead(self) -> tuple[Ribbons, Ribbons]:
         """Return litter on the ground, and dead leaves and stems that still stand."""
@@ -207,23 +255,27 @@ class _Plot:
         )
 
     def flowers(self) -> Ribbons:
-        """Return clover heads: balls of florets, held at the top of the canopy."""
+        """Return clover heads, held at the top of the canopy."""
         s, rng = self.settings, self.rng
         area_m2 = self.extent_mm[0] * self.extent_mm[1] / 1e6
         heads = rng.poisson(s.flowers_m2 * s.clover_share * area_m2)
         centre = self._places(heads, s.patchiness * self.vigour + self.clover_patches)[0]
         centre[:, 2] = self.canopy_mm * rng.uniform(1.1, 1.8, heads)
-        head = np.repeat(np.arange(heads), FLORETS_PER_HEAD)
+        tip = linear_rgb(55 - 90 * s.flower_redness, 0.08 + 0.4 * s.flower_redness, [0.9] * heads)
+        base = linear_rgb(rng.uniform(25, 80, heads), 0.45, 0.6)
+        return self._heads(Part.FLOWER, centre, base, tip)
+
+    def _heads(self, part: Part, centre: np.ndarray, base: np.ndarray, tip: np.ndarray) -> Ribbons:
+        """Return balls of florets, given each ball's colours at their base and tip."""
+        rng, head = self.rng, np.repeat(np.arange(len(centre)), FLORETS_PER_HEAD)
         n = len(head)
-        tip = linear_rgb(np.full(n, 55 - 90 * s.flower_redness), 0.08 + 0.4 * s.flower_redness, 0.9)
-        base = linear_rgb(rng.uniform(25, 80, heads)[head], 0.45, 0.6)
         return self._ribbons(
-            Part.FLOWER,
+            part,
             centre[head] + rng.normal(0, 1.2, (n, 3)),
             rng.uniform(0, 2 * np.pi, n),
-            rng.uniform(7, 11, heads)[head] * self._scatter(n, 0.06),
+            rng.uniform(7, 11, len(centre))[head] * self._scatter(n, 0.06),
             np.outer(np.full(n, 2.4), LEAFLET),
-            np.stack([base, tip], axis=1),
+            np.stack([base, tip], axis=1)[head],
             rise=np.arcsin(rng.uniform(-0.3, 1, n)),
         )
 

@@ -19,6 +19,12 @@ class SwardSettings:
     dead_share: float = 0.1  # of the total
     clover_share: float = 0.3  # of living matter
     weed_share: float = 0.0  # broad-leaved weeds, of the living matter that is not clover
+    weed_size: float = 1.0  # 1 is a plantain, and 2.5 a grown dock
+    lucerne_share: float = 0.0  # of the living matter that is neither clover nor weeds
+    lucerne_mm: float = 300  # a stem's length
+    lucerne_leaflet_mm: float = 24
+    lucerne_shape: float = 0.42  # a leaflet's width over its length
+    lucerne_flowering: float = 0  # the share of stems
     leaf_area_m2_kg: float = 24  # for each kg of living dry matter, stubble included
     patchiness: float = 1.0  # 0 is an even lawn; 3 is clumps with bare ground between
     patch_mm: float = 90
@@ -146,6 +152,30 @@ TRAINING = {
             "leaf_hue": (88, 118),
         }
     ),
+}
+
+LUCERNE: dict[str, Span] = {
+    "lucerne_mm": (120, 550),
+    "lucerne_leaflet_mm": (15, 36),
+    "lucerne_shape": (0.28, 0.52),
+    "lucerne_flowering": (-0.6, 0.4),
+    "leaf_hue": (88, 130),
+    "leaf_saturation": (0.28, 0.62),
+}
+# Broad leaves that are not clover, for a learner that would else know no other kind.
+LOOKALIKES = {
+    "lucerne": Family(
+        LUCERNE
+        | {
+            "lucerne_share": (0.9, 1),
+            "total_kg_dm_ha": (400, 3200),
+            "clover_share": (0, 0),
+            "dead_share": (0, 0.15),
+            "patchiness": (0.5, 3),
+        }
+    ),
+    "lucerne_mixture": Family(LUCERNE | {"lucerne_share": (0.2, 0.8)}),
+    "docks_and_herbs": Family({"weed_share": (0.1, 0.6), "weed_size": (0.8, 3)}),
 }
 
 # Each lies outside every training family in at least one setting. Nothing is tuned on these.
