@@ -1,10 +1,9 @@
 """Adding files to a farm. All the files of one call are stored together, or none is."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 from swardcast.api.kinds import SHEET_KINDS, subject
 from swardcast.api.outcome import Outcome
 from swardcast.api.record_fields import figures
+from swardcast.api.replacing import Replacer
 from swardcast.errors import InputError
 from swardcast.farm.clock import farm_today, farm_zone
 from swardcast.farm.days import EARLIEST, LATEST, Day, as_day
@@ -23,7 +23,7 @@ from swardcast.farm.records import Grazing, Mob, WeatherDay
 from swardcast.farm.sheets.bases import basis_name
 from swardcast.farm.sheets.choices import Choices, Memory
 from swardcast.farm.sheets.job import Job
-from swardcast.farm.store import TABLES, Change, Snapshot, Tally
+from swardcast.farm.store import Change, Snapshot, Tally
 from swardcast.progress import track
 from swardcast.tables.cells import key, quoted
 from swardcast.tables.dates import check_order
@@ -31,7 +31,6 @@ from swardcast.tables.headers import HeaderFinder
 from swardcast.tables.sheets import Sheet, Source, read_sheets, source_name
 from swardcast.tables.table import NoRowsError
 from swardcast.walks.columns import method_name, unit_name
-from swardcast.walks.sheet import is_typed
 
 _DATED = ("columns", "date_order", "year", "preview")
 _SHEET = (*_DATED, "date", "sheet")
@@ -307,15 +306,7 @@ def _add_sheets(
         pairs = (f'"{typed}" as {name}' for typed, name in matcher.guesses.items())
         notes.append(f"Paddock names were read so: {', '.join(pairs)}.")
     rows = list(found.elements())
-    if about.alone:
-        _refuse_disagreement(rows, matcher.book, folder)
-    if kind == "walks":
-        tally = change.put(filter(is_typed, rows), replace=is_typed)
-        tally += change.put((row for row in rows if not is_typed(row)), replace=False)
-    else:
-        tally = change.put(rows)
-    notes += _replacements(tally.outdated, rows, matcher.book, folder)
-    return rows, tally
+    return rows, Replacer(folder, change, matcher.book, notes).put(kind, rows)
 
 
 def _add_weather(
@@ -383,40 +374,6 @@ def _recall(
     if choices.recalled:
         notes.append(f"{sheets[0].file} was read as before, with {choices.recalled_options()}.")
     return choices
-
-
-def _by_key(rows: Sequence[Any]) -> dict[object, list[Any]]:
-    groups: dict[object, list[Any]] = defaultdict(list)
-    for row in rows:
-        groups[attrgetter(*TABLES[type(row)][1])(row)].append(row)
-    return groups
-
-
-def _refuse_disagreement(rows: list[Any], book: PaddockBook, folder: FarmFolder) -> None:
-    for first, *others in _by_key(rows).values():
-        if others:
-            one, other = (figures(row, book, folder.settings) for row in (first, others[0]))
-            raise InputError(
-                f"The files disagree on {subject(first, book)}: {one}, or "
-                f"{other}.\nCorrect one, or add them one at a time: the last counts."
-            )
-
-
-def _replacements(
-    outdated: Sequence[Any], rows: list[Any], book: PaddockBook, folder: FarmFolder
-) -> list[str]:
-    if not outdated:
-        return []
-    new = _by_key(rows)
-
-    def said(records: list[Any]) -> str:
-        return " and ".join(figures(row, book, folder.settings) for row in records)
-
-    told = (
-        f"{subject(old[0], book)}, from {said(old)} to {said(new[each])}"
-        for each, old in _by_key(outdated).items()
-    )
-    return [f"Replaced: {'; '.join(told)}."]
 
 
 def _preview(rows: list[Any], book: PaddockBook, folder: FarmFolder) -> list[str]:

@@ -48,8 +48,8 @@ def test_two_different_amounts_on_a_day_are_both_kept_and_a_repeat_is_not(farm):
     assert add_text(farm, "irrigation", text).notes == ["sheet.csv: repeated rows count once: 4."]
     assert stored(farm, Irrigation) == [Irrigation(DAY, "7", 10), Irrigation(DAY, "7", 15)]
     assert add_text(farm, "irrigation", text).unchanged == 2
-    outcome = add_text(farm, "irrigation", f"date,paddock,mm\n{DAY},7,10")
-    assert outcome.notes == [f"Replaced: paddock 7 on {DAY}, from water 15 mm to water 10 mm."]
+    outcome = add_text(farm, "irrigation", f"date,paddock,mm\n{DAY},7,10\n{DAY},7,12")
+    assert outcome.notes == [f"Replaced: paddock 7 on {DAY}, from water 15 mm to water 12 mm."]
 
 
 def test_mobs(farm):

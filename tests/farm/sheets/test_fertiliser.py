@@ -86,6 +86,50 @@ def test_slurry_does_not_take_the_place_of_that_days_urea(farm):
     assert [row.kg_n_ha for row in add_row(farm, "product,m3/ha", "slurry,20")] == [23, 48]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "kg_n_ha"),
+    [
+        ("urea,100,", "lime,100,", [0, 46]),
+        (",,30", "potash,50,", [0, 30]),
+        ("urea,100,", "DAP,50,", [9, 46]),
+        ("urea,,30", "DAP,,18", [18, 30]),
+        ("urea,100,", "Urea,50,", [23]),
+        ("urea,100,", "urea 46%,50,", [23]),
+        ("urea,100,", "urea,0,", [0]),
+        (",,30", ",,35", [35]),
+        (",,46", "urea,100,", [46]),
+    ],
+)
+def test_another_product_is_kept_and_a_changed_amount_replaces(farm, first, second, kg_n_ha):
+    add_row(farm, "product,rate,kg_n_ha", first)
+    for _ in range(2):
+        found = add_row(farm, "product,rate,kg_n_ha", second)
+        assert [row.kg_n_ha for row in found] == kg_n_ha
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("urea,100,", "DAP,100,"), (",,30", "DAP,100,"), ("urea,,30", "CAN,,30")],
+)
+def test_a_dressing_that_may_be_a_correction_is_asked_about(farm, first, second):
+    header = "product,rate,kg_n_ha"
+    before = add_row(farm, header, first)
+    with pytest.raises(InputError, match="a correction, or a second dressing"):
+        add_row(farm, header, second)
+    assert stored(farm, Fertiliser) == before
+    assert len(add_row(farm, header, f"{first}\n{DAY},7,{second}")) == 2
+
+
+@pytest.mark.parametrize(("kind", "column"), [("fertiliser", "kg_n_ha"), ("irrigation", "mm")])
+def test_the_same_file_again_leaves_a_record_that_was_entered_since(farm, kind, column):
+    sheet = f"date,paddock,{column}\n{DAY},7,30\n"
+    add_text(farm, kind, sheet)
+    Farm(farm.path).enter(kind, date=DAY, paddock="7", **{column: 20})
+    before = everything(farm)
+    add_text(farm, kind, sheet)
+    assert everything(farm) == before
+
+
 @given(st.text(max_size=40))
 def test_any_name_gives_a_possible_product(name):
     assert 0 <= (product_named(name).n_percent or 0) < 100
