@@ -41,6 +41,12 @@ def test_other_names_are_other_paddocks(typed):
         matcher(["7", "7-1b", "Swamp"]).find(typed, CHANGE)
 
 
+@pytest.mark.parametrize("typed", ["All", "whole farm", "1, 2, 3", "1 & 2", "1 to 3", "Bank and 2"])
+def test_a_name_for_several_paddocks_is_not_offered_as_an_alias_of_one(typed):
+    with pytest.raises(InputError, match=r"several paddocks\.\nGive each a row of its own\.$"):
+        matcher(["1", "2", "3", "Bank"]).find(typed, CHANGE)
+
+
 def test_the_nearest_name_comes_first():
     with pytest.raises(InputError, match="nearest names are Swamp, "):
         matcher(["7", "Hill", "Swamp"]).find("Swmap", CHANGE)

@@ -14,6 +14,8 @@ from swardcast.tables.cells import as_text, plain
 from swardcast.tables.dates import parse_date
 
 _PREFIX = re.compile(r"^(?:paddock|padd?|pdk|field|parcelle)[\W_]*(?:no\b|nr\b|n°)?(?=[\W_]*\d)")
+_WHOLE_FARM = re.compile(r"(all|whole|entire|every)( (paddocks?|fields?|farm))?|farm|toutes")
+_LIST_MARK = re.compile(r"[,;&+/]|\b(?:and|et|to)\b")
 
 
 class Claim(NamedTuple):
@@ -58,6 +60,11 @@ class PaddockMatcher:
     def knows(self, name: str) -> bool:
         """Return whether any paddock has ever gone by a name, however it is spelt."""
         return name.casefold() in self._exact or loose_name(name) in self._loose
+
+    def means_several(self, name: str) -> bool:
+        """Return whether a name that no paddock has is a list of paddocks, or the whole farm."""
+        parts = [part.strip() for part in _LIST_MARK.split(name.casefold())]
+        return bool(_WHOLE_FARM.fullmatch(name.casefold())) or sum(map(self.knows, parts)) > 1
 
     def find(self, name: str, day: date) -> str:
         """Return the id of the paddock that a name means on a day.
@@ -127,6 +134,10 @@ class PaddockMatcher:
             instead = f"use {listed(names(kin))}" if kin else "remove the row"
             return InputError(
                 f"paddock {name} is not in use on {day}: {reason}.\nCheck the date, or {instead}."
+            )
+        if self.means_several(name):
+            return InputError(
+                f'"{name[:100]}" stands for several paddocks.\nGive each a row of its own.'
             )
         present = {plain(paddock.name): paddock.name for paddock in self.book.on(day)}
         wanted = _PREFIX.sub("", plain(name[:100])).strip()

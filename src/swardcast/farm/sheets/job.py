@@ -144,7 +144,11 @@ class Job:
                 found[index] = self.matcher.find(names[index], days[index])
             except InputError as error:
                 others = dict.fromkeys(names[i] for i in rows if names[i] not in ("", names[index]))
-                unknown = [quoted(name) for name in others if not self.matcher.knows(name)]
+                unknown = [
+                    quoted(name)
+                    for name in others
+                    if not (self.matcher.knows(name) or self.matcher.means_several(name))
+                ]
                 also = f"\nAlso unknown: {listed(unknown)}." if unknown else ""
                 raise InputError(f"{table.where(index)}: {error}{also}") from None
         return found
