@@ -8,7 +8,7 @@ from example_farm import AREAS, WALK_2
 
 from swardcast import InputError
 from swardcast.advice import allocation, seasons, supplement
-from swardcast.advice.budget import closing_cover
+from swardcast.advice.budget_periods import closing_cover
 from swardcast.advice.feed import demand_on
 from swardcast.farm.plan_settings import FeedSettings
 from swardcast.farm.records import Mob

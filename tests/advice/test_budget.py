@@ -136,7 +136,7 @@ def test_a_short_closure_does_not_shrink_the_farm_for_months(tmp_path):
     assert (rested.area_ha, set(rested.periods["intake"])) == (whole.area_ha, {54})
     assert any(note.endswith("keeps: 1.") for note in rested.notes)
     farm.shut("2", "crop", TODAY, later(10), on=TODAY)
-    assert farm.budget(TODAY).area_ha < whole.area_ha
+    assert farm.budget(TODAY).periods["area_ha"].tolist()[:2] == [38, 40]
 
 
 def test_wasted_grass_comes_off_cover_in_the_budget_the_forecast_and_the_days_ahead(tmp_path):
@@ -153,3 +153,40 @@ def test_wasted_grass_comes_off_cover_in_the_budget_the_forecast_and_the_days_ah
     assert dry[0] - wet[0] == pytest.approx(4 * 18, abs=1)
     assert dry[1] - wet[1] == pytest.approx(4 * 18, abs=6)
     assert wet[2].days_ahead == pytest.approx(0.75 * dry[2].days_ahead, abs=0.1)
+
+
+def test_silage_ground_comes_back_cut_when_its_closure_ends(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    for paddock in "1234":
+        farm.shut(paddock, "silage", TODAY, later(4), on=TODAY)
+    assert {row.date for row in farm.plan(TODAY).balings if row.source == "shut"} == {later(4)}
+    figures = [{"date_from": TODAY, "growth": 60}]
+    budget = farm.budget(TODAY, later(10), periods=figures)
+    shut, back = budget.period_rows
+    assert (shut.days, shut.area_ha, shut.intake) == (5, 32, 67.5)
+    assert (back.area_ha, back.intake, budget.area_ha) == (40, 54, 40)
+    assert back.opening == pytest.approx((32 * shut.closing + 8 * (1500 + 60)) / 40, abs=1)
+    assert any(note.endswith("then: 1, 2, 3, 4.") for note in budget.notes)
+
+    farm.keep_budget(TODAY, later(10), figures)
+    kept = farm.budget(TODAY)
+    assert kept.periods["kept"].tolist() == [shut.closing, back.closing]
+    assert [row.cover for row in kept.kept_line][1:3] == [shut.closing, back.opening]
+
+
+def test_silage_ground_leaves_on_its_day_and_with_no_end_stays_out(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    farm.shut("1", "silage", later(3), on=TODAY)
+    farm.shut("1", "withholding", TODAY, later(5), on=TODAY)
+    budget = farm.budget(TODAY, later(10))
+    assert [(row.days, row.area_ha) for row in budget.period_rows] == [(3, 40), (7, 38)]
+    assert any(note.startswith("Still shut at the end: 1 (silage).") for note in budget.notes)
+
+
+def test_nitrogen_counts_on_the_same_land_as_the_budget(tmp_path):
+    # So heavily stocked that no week has a surplus, which the two would treat differently.
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 260})
+    for paddock in "123456":
+        farm.shut(paddock, "silage", TODAY, later(20), on=TODAY)
+    need = farm.nitrogen(TODAY).need
+    assert need.deficit_kg == pytest.approx(-farm.budget(TODAY, need.until).surplus_kg, rel=0.02)

@@ -4,16 +4,14 @@ Covers are kg DM/ha to ground, and rates kg DM/ha/d.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
-from itertools import pairwise
-from typing import Any, TypeVar
 
 import numpy as np
 
+from swardcast.advice.budget_periods import Figures, Stretch, covers, stretches
 from swardcast.advice.budget_results import Actual, Budget, LinePoint, Period
-from swardcast.advice.feed import mobs_on, pasture_intake
+from swardcast.advice.feed import mobs_on
 from swardcast.advice.season_plan import season_plan
 from swardcast.advice.seasons import Points, along, stages, targets_on
 from swardcast.advice.status import SHORT_DAYS, verdict
@@ -26,10 +24,6 @@ from swardcast.farm.records import BudgetPeriod
 from swardcast.twin import plain
 from swardcast.twin.estimate import Ranged
 from swardcast.twin.members import Array
-from swardcast.twin.what_if import growth_ahead
-
-Figures = Mapping[date, Mapping[str, float]]
-Cover = TypeVar("Cover", float, Array)
 
 FIGURES = BudgetPeriod._fields[-5:]
 NEAREST_KEY_DAYS = 28
@@ -44,41 +38,23 @@ KEY_DATES = {
 }
 
 
-def closing_cover(
-    opening: Cover,
-    days: int,
-    *,
-    growth: Cover | float,
-    intake: float,
-    supplement: float = 0.0,
-    nitrogen_growth: float = 0.0,
-    silage: float = 0.0,
-    utilisation: float = 1.0,
-) -> Cover:
-    """Return the cover at the end of a period. `intake` is the whole, supplement included.
-
-    >>> closing_cover(2300, 31, growth=30, intake=36)
-    2114.0
-    """
-    change: Any = days * (growth + nitrogen_growth - (intake - supplement) / utilisation) - silage
-    return opening + change
-
-
 def budget(view: View, until: date | None = None, entered: Figures | None = None) -> Budget:
     """Return the budget from today up to `until`. `entered` stands in for the kept figures."""
     settings, on = view.inputs.settings, view.inputs.on
     key_date, until = (None, until) if until else _key_date(view)
     view, rested = _reopened(view, until)
-    area_ha = sum(paddock.area_ha for paddock in view.in_rotation)
-    line = [(row.date_from, row.opening) for row in view.budget[:1]]
-    line += [(row.date_to, row.closing) for row in view.budget]
+    # Where the area changes, a period opens at another cover than the last one closed at.
+    ends = [((row.date_from, row.opening), (row.date_to, row.closing)) for row in view.budget]
+    line = list(dict.fromkeys(point for both in ends for point in both))
     if entered and max(entered) >= until:
         raise InputError(
             f"The figures from {max(entered)} start after the budget ends, on {until}. "
             "Give a later end with --until."
         )
-    periods, members, demand = _periods(view, until, _kept(view) if entered is None else entered)
-    periods = [row.model_copy(update={"kept": _on(view, line, row.date_to)}) for row in periods]
+    spans = stretches(view, until, _kept(view) if entered is None else entered)
+    run = list(covers(view, spans))
+    periods = [_period(view, span, *both, line) for span, both in zip(spans, run, strict=True)]
+    members, demand, area_ha = run[-1][1], spans[-1].demand, spans[-1].area_ha
     closing, measured = Ranged.of(members), view.measured_lately
     target = _target(view, until, demand) if measured else None
     surplus_kg = None if target is None else (closing.value - target) * area_ha
@@ -96,6 +72,7 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
         notes.append(f"Stock eat {used:.0%} of the grass that they take off, and waste the rest.")
     if rested:
         notes.append(f"Shut today, but counted for the grass that it keeps: {listed(rested)}.")
+    notes += _land_notes(view, spans)
     if bare := [row for row in periods if row.closing < view.shown(settings.residual_to_ground)]:
         end = bare[0].date_to
         notes.append(
@@ -136,13 +113,31 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
 
 def _reopened(view: View, until: date) -> tuple[View, list[str]]:
     """Return the view without closures that only put a grazing off, and those paddocks' names."""
-    inputs, still_shut = view.inputs, shut_on(view.inputs.shut, until - timedelta(1))
-    back = {key for key, why in view.shut.items() if why in GRASS_KEPT and key not in still_shut}
+    inputs, last = view.inputs, until - timedelta(1)
+    rests = [span for span in inputs.shut if span.reason in GRASS_KEPT]
+    back = {span.paddock_id for span in rests} - set(shut_on(rests, last))
     if not back:
         return view, []
-    closures = [row for row in inputs.closures if row.paddock_id not in back]
-    names = [paddock.name for paddock in view.paddocks if paddock.id in back]
-    return replace(view, inputs=replace(inputs, closures=closures)), names
+    rows = [c for c in inputs.closures if c.reason not in GRASS_KEPT or c.paddock_id not in back]
+    opened = replace(view, inputs=replace(inputs, closures=rows))
+    counted = set(view.shut) - set(opened.shut)
+    return opened, [paddock.name for paddock in view.paddocks if paddock.id in counted]
+
+
+def _land_notes(view: View, spans: list[Stretch]) -> list[str]:
+    """Say which paddocks come back, and which are out at the end."""
+    notes = [
+        f"Back in the rotation on {span.start.day} {span.start:%b}, and in the opening cover from "
+        f"then: {listed([each.name for each in span.back])}."
+        for span in spans
+        if span.back
+    ]
+    shut = shut_on(view.inputs.shut, spans[-1].start)
+    if out := [each for each in view.paddocks if each.id in shut]:
+        names = listed([f"{each.name} ({shut[each.id]})" for each in out])
+        how = "A closure needs a last day within the budget for its paddock to come back."
+        notes += [f"Still shut at the end: {names}. {how}"]
+    return notes
 
 
 def _key_date(view: View) -> tuple[str | None, date]:
@@ -164,52 +159,23 @@ def _kept(view: View) -> Figures:
     return kept | {row.date_to: {} for row in view.budget[-1:]}
 
 
-def _periods(view: View, until: date, entered: Figures) -> tuple[list[Period], Array, float]:
-    """Return the periods, each member's closing cover, and the last period's demand."""
-    on, rotation = view.inputs.on, view.rotation
-    area_ha = sum(paddock.area_ha for paddock in view.in_rotation)
-    mobs = [mob for mob in mobs_on(view.mobs, on) if not mob.housed]
-    intake = sum(mob.head * mob.intake_kg for mob in mobs) / area_ha
-    usual = {"intake": intake, "nitrogen_growth": 0.0, "silage": 0.0}
-    usual["supplement"] = intake - sum(map(pasture_intake, mobs)) / area_ha
-    days = [on + timedelta(number) for number in range((until - on).days)]
-    starts = [day for day in days if day == on or day.day == 1 or day in entered]
-    spans = list(pairwise([*starts, until]))
-    own = [dict(entered.get(max((d for d in entered if d <= s), default=on), {})) for s in starts]
-    for start, figures in zip(starts, own, strict=True):
-        if start not in entered:
-            figures.pop("silage", None)  # it was cut when its row began
-
-    growth: Array = np.zeros((len(days), 1))
-    if not all("growth" in figures for figures in own):
-        growth = growth_ahead(view.inputs, view.ensemble, rotation, len(days))
-    # The range is the twin's, about the average cover that `status` shows.
-    members = rotation.average_members
-    members = members + rotation.average_cover.value - members.mean()
-    periods, demand, utilisation = [], 0.0, view.inputs.settings.feed.utilisation
-    for (start, end), figures in zip(spans, own, strict=True):
-        rates: dict[str, Any] = {"growth": growth[(start - on).days : (end - on).days].mean(axis=0)}
-        rates |= usual | figures
-        opening = members.mean()
-        members = closing_cover(members, (end - start).days, **rates, utilisation=utilisation)
-        closing, demand = Ranged.of(members), max(rates["intake"] - rates["supplement"], 0)
-        target = _target(view, end, demand)
-        periods.append(
-            Period(
-                date_from=start,
-                date_to=end,
-                days=(end - start).days,
-                opening=view.shown(opening),
-                **{name: tenths(np.mean(value)) for name, value in rates.items()},
-                closing=view.shown(closing.value),
-                low=view.shown(closing.low),
-                high=view.shown(closing.high),
-                target_cover=None if target is None else view.shown(target),
-                kept=None,
-                entered=list(figures),
-            )
-        )
-    return periods, members, demand
+def _period(view: View, span: Stretch, opening: Array, members: Array, line: Points) -> Period:
+    closing, target = Ranged.of(members), _target(view, span.end, span.demand)
+    kept = next((view.shown(cover) for day, cover in line if day == span.end), None)
+    return Period(
+        date_from=span.start,
+        date_to=span.end,
+        days=span.days,
+        area_ha=round(span.area_ha, 2),
+        opening=view.shown(opening.mean()),
+        **{name: tenths(np.mean(value)) for name, value in span.rates.items()},
+        closing=view.shown(closing.value),
+        low=view.shown(closing.low),
+        high=view.shown(closing.high),
+        target_cover=None if target is None else view.shown(target),
+        kept=_on(view, line, span.end) if kept is None else kept,
+        entered=span.entered,
+    )
 
 
 def _target(view: View, day: date, demand: float | None) -> float | None:
@@ -230,16 +196,16 @@ def _actuals(view: View, line: Points) -> list[Actual]:
     for seen in sorted(each for each in view.inputs.observations if each.date >= since):
         if seen.paddock_id in areas:
             walks[seen.date][seen.paddock_id] = seen.value
-    actuals, covers = [], dict[str, float]()
+    actuals, latest = [], dict[str, float]()
     for day, walk in walks.items():
-        covers |= walk
+        latest |= walk
         # A farm that is walked in parts gets a figure once the parts add up.
-        if sum(map(areas.__getitem__, covers)) > MOST_OF_THE_FARM * sum(areas.values()):
+        if sum(map(areas.__getitem__, latest)) > MOST_OF_THE_FARM * sum(areas.values()):
             target = _target(view, day, view.demand(day))
             actuals.append(
                 Actual(
                     date=day,
-                    average_cover=view.shown(plain.average_cover(covers, areas) or 0),
+                    average_cover=view.shown(plain.average_cover(latest, areas) or 0),
                     kept=_on(view, line, day),
                     target_cover=None if target is None else view.shown(target),
                 )

@@ -19,11 +19,13 @@ class Period(Part):
     """A period of the feed budget. `intake` is the whole intake, and `silage` is kg DM/ha in all.
 
     `entered` names the figures that are the manager's own. `kept` is the kept budget's closing.
+    Its figures are per hectare of `area_ha`, the land then in rotation.
     """
 
     date_from: dt.date
     date_to: dt.date
     days: int
+    area_ha: float
     opening: int
     growth: float
     nitrogen_growth: float
@@ -97,9 +99,10 @@ class SeasonPlan(Result):
 class Budget(Result):
     """Whether cover will meet its target on `until`, and how it has run against the kept budget.
 
-    `surplus_kg` is for the whole area, and negative in a deficit. `offered_kg`, `bales` and `cost`
-    are the supplement that would fill a deficit, waste included. `above_kept` is today's average
-    cover less the kept line. `season` is the planner that is running or comes next.
+    `surplus_kg` is for `area_ha`, the land in rotation at the end, and negative in a deficit.
+    `offered_kg`, `bales` and `cost` are the supplement that would fill a deficit, waste included.
+    `above_kept` is today's average cover less the kept line. `season` is the planner that is
+    running or comes next.
     """
 
     until: dt.date

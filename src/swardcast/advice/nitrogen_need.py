@@ -9,6 +9,7 @@ import numpy as np
 
 from swardcast.advice.balance import LOOK_DAYS, RESERVE_DAYS, WEEK
 from swardcast.advice.feed import mobs_on
+from swardcast.advice.land import Land
 from swardcast.advice.nitrogen_results import Cause
 from swardcast.advice.response import WEEKS
 from swardcast.advice.seasons import stages, targets_on
@@ -20,13 +21,13 @@ from swardcast.twin.what_if import growth_ahead
 LOOK_WEEKS = LOOK_DAYS // WEEK
 
 
-def appetite(view: View, days: list[date]) -> Array:
+def appetite(view: View, days: list[date], area_ha: Array) -> Array:
     """Return what stock at pasture would eat on each day, supplement included. [kg DM/ha/d]
 
     A herd that is housed for the winter goes out as the spring planner starts. Intakes that were
     entered in the kept budget outrank today's mobs.
     """
-    on, area_ha = view.inputs.on, view.open_area_ha
+    on = view.inputs.on
     mobs = mobs_on(view.mobs, on)
     kg = sum(mob.head * mob.intake_kg for mob in mobs if not mob.housed)
     coming = stages(view.inputs.settings.seasons, on)
@@ -34,7 +35,8 @@ def appetite(view: View, days: list[date]) -> Array:
     if not kg and coming[0].season in ("winter", "spring"):
         kg = sum(mob.head * mob.intake_kg for mob in mobs)
         turnout = next(stage.start for stage in coming if stage.season == "spring")
-    demand = np.array([kg / area_ha if area_ha and day >= turnout else 0.0 for day in days])
+    demand = np.array([kg if view.open_area_ha and day >= turnout else 0.0 for day in days])
+    demand = demand / area_ha
     for period in view.budget:
         if period.intake is not None:
             demand[[period.date_from <= day < period.date_to for day in days]] = period.intake
@@ -52,10 +54,11 @@ class FeedGap:
     """
 
     def __init__(self, view: View) -> None:
-        inputs, settings, area_ha = view.inputs, view.inputs.settings, view.open_area_ha
+        inputs, settings, land = view.inputs, view.inputs.settings, Land(view, WEEK * WEEKS)
+        area_ha = land.area_ha.reshape(WEEKS, WEEK).mean(axis=1)
         self.ends = [inputs.on + timedelta(WEEK * (week + 1)) for week in range(WEEKS)]
         days = [inputs.on + timedelta(day) for day in range(WEEK * WEEKS)]
-        demand = appetite(view, days).reshape(WEEKS, WEEK).mean(axis=1)
+        demand = appetite(view, days, land.area_ha).reshape(WEEKS, WEEK).mean(axis=1)
         self.known = bool(view.measured_lately and demand.any())
 
         feed, members = settings.feed, view.rotation.average_members
@@ -80,8 +83,11 @@ class FeedGap:
             gains -= (WEEK * demand / feed.utilisation + np.diff(line))[:, None]
             # As in the plan, cover that is under target today is rebuilt over two weeks.
             gains[:LOOK_WEEKS] += np.minimum(members - line[0], 0) / LOOK_WEEKS
-            self._gains = gains * area_ha
-            self._opening = np.maximum(members - line[0], 0) * area_ha
+            self._gains = gains * area_ha[:, None]
+            for back in land.returns(growth.mean(axis=1)):
+                week = back.day // WEEK
+                self._gains[week] += back.area_ha * (back.cover - line[week])
+            self._opening = np.maximum(members - line[0], 0) * view.open_area_ha
             self._reserve = np.maximum(self._reserve[:, None], self._opening)
         self._mown_kg = np.zeros(len(members))
         self.bought, self._surplus_kg = self._run(self._gains)

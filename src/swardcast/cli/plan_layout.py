@@ -64,11 +64,15 @@ def budget_text(budget: Budget, width: int) -> str:
     def cover(value: int | None) -> str:
         return "" if value is None else units.farm_cover(value)
 
-    heading = "From,Days,Opening,Growth,N,Intake,Suppl.,Silage,Closing,Range,Target,Kept"
+    heading = "Opening,Growth,N,Intake,Suppl.,Silage,Closing,Range,Target,Kept"
+    areas = sorted({row.area_ha for row in budget.period_rows})
+    varies = len(areas) > 1
+    headings = ["From", "Days", *[units.area_unit] * varies, *heading.split(",")]
     periods = [
         [
             day(row.date_from, budget.date),
             str(row.days),
+            *[units.area(row.area_ha)] * varies,
             cover(row.opening),
             *map(units.whole, (row.growth, row.nitrogen_growth, row.intake, row.supplement)),
             units.whole(row.silage),
@@ -83,6 +87,7 @@ def budget_text(budget: Budget, width: int) -> str:
         [day(row.date, budget.date), *map(cover, (row.average_cover, row.kept, row.target_cover))]
         for row in budget.actuals[-RECENT_WALKS:]
     ]
+    least = f"{units.area(areas[0])} to " * varies
     kept = "No budget is kept. With --keep, later walks are set against this one."
     if budget.kept_on:
         kept = f"The budget was last kept on {day(budget.kept_on, budget.date)}."
@@ -90,11 +95,11 @@ def budget_text(budget: Budget, width: int) -> str:
         gap = f"{units.farm_cover(abs(budget.above_kept))} {units.mass_unit}"
         kept += f" Cover is {gap} {'under' if budget.above_kept < 0 else 'over'} its line today."
     return joined(
-        [f"{title(budget)}: feed budget for {units.ground(budget.area_ha)}"],
+        [f"{title(budget)}: feed budget for {least}{units.ground(areas[-1])}"],
         said(words.budget_verdict(budget), width),
         [
             f"Covers in {units.cover_unit}, rates in {units.rate_unit}",
-            *table([heading.split(","), *periods], "<" + ">" * 11),
+            *table([headings, *periods], "<" + ">" * (len(headings) - 1)),
         ],
         table([["Walk", "Cover", "Kept", "Target"], *walks], "<>>>") if walks else [],
         said(words.season_verdict(budget.season), width) if budget.season else [],

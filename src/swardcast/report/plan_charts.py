@@ -52,7 +52,11 @@ def budget_chart(budget: Budget, width: float, height: float, font: float) -> Ma
     """Return the walks so far and the budget ahead, against the target and the kept budget."""
     units, walks = Units.of(budget), budget.actuals
     band = [(budget.date, budget.opening, budget.opening, budget.opening)]
-    band += [(row.date_to, row.closing, row.low, row.high) for row in budget.period_rows]
+    for row in budget.period_rows:
+        _, closed, low, high = band[-1]
+        if step := row.opening - closed:  # paddocks have come back
+            band.append((row.date_from, row.opening, low + step, high + step))
+        band.append((row.date_to, row.closing, row.low, row.high))
     target = [(row.date, row.target_cover) for row in walks]
     target += [(row.date_to, row.target_cover) for row in budget.period_rows]
     lines: list[Line] = [
