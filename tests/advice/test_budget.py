@@ -3,10 +3,20 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
-from planned_farms import TODAY, add_grazing, add_walk, later, planned_farm, set_settings, wedge
+from planned_farms import (
+    TODAY,
+    add_grazing,
+    add_mobs,
+    add_walk,
+    later,
+    planned_farm,
+    set_settings,
+    wedge,
+)
 from small_farms import farm_from
 
 from swardcast import InputError
+from swardcast.report.plan_wording import budget_verdict
 from swardcast.simulate.farm import preset, simulate_farm
 
 MAY = date(2025, 5, 1)
@@ -190,3 +200,32 @@ def test_nitrogen_counts_on_the_same_land_as_the_budget(tmp_path):
         farm.shut(paddock, "silage", TODAY, later(20), on=TODAY)
     need = farm.nitrogen(TODAY).need
     assert need.deficit_kg == pytest.approx(-farm.budget(TODAY, need.until).surplus_kg, rel=0.02)
+
+
+@pytest.mark.parametrize(("days", "fed", "verdict"), [(40, 0, "short"), (150, 12, "long")])
+def test_entering_the_advised_rations_balances_the_budget(tmp_path, days, fed, verdict):
+    mobs = {"Cows": 140, "Heifers": 30}
+    farm = planned_farm(tmp_path / "f", mobs=mobs)
+    set_settings(farm, "[feed]\nutilisation = 0.9")
+    add_mobs(farm, mobs, supplement_kg=fed)
+    budget = farm.budget(TODAY, later(days))
+    headline, text = budget_verdict(budget)
+    assert (budget.verdict, budget.surplus_left_kg) == (verdict, 0)
+    assert f"{budget.rations[0].kg_per_head:g} kg DM a head for Cows (now {fed} kg DM)" in text
+    assert (headline == "Long: feed less") == ("less before making any silage" in text) == bool(fed)
+
+    add_mobs(farm, mobs, supplement_kg=[row.kg_per_head for row in budget.rations])
+    followed = farm.budget(TODAY, later(days))
+    assert (followed.verdict, followed.rations) == ("on target", [])
+    assert followed.closing == pytest.approx(followed.target_cover, abs=40)
+
+
+def test_only_what_is_left_with_no_supplement_is_spare(tmp_path):
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 60})
+    unfed = farm.budget(TODAY, later(30))
+    fed = farm.budget(TODAY, later(30), supplement={"Cows": 2})
+    assert budget_verdict(unfed).headline == "Long"
+    assert (fed.supplement_kg, fed.supplement_change_kg) == (60 * 2 * 30, -60 * 2 * 30)
+    assert fed.rations[0].kg_per_head == 0
+    assert fed.surplus_left_kg == pytest.approx(unfed.surplus_kg, abs=1)
+    assert "With none fed" in budget_verdict(fed).reason

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from swardcast.advice.budget_balance import Balanced, balanced, rations, supplement_kg
 from swardcast.advice.budget_periods import Figures, Stretch, covers, stretches
 from swardcast.advice.budget_results import Actual, Budget, LinePoint, Period
 from swardcast.advice.feed import mobs_on
@@ -58,11 +59,13 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
     closing, measured = Ranged.of(members), view.measured_lately
     target = _target(view, until, demand) if measured else None
     surplus_kg = None if target is None else (closing.value - target) * area_ha
-    to_feed = offer(max(-(surplus_kg or 0), 0) * settings.feed.utilisation, settings.feed)
+    change_kg, left_kg = Balanced(0, 0) if target is None else balanced(view, spans)
+    to_feed = offer(max(change_kg, 0), settings.feed)
     # Months ahead the range holds almost any target, so the verdict goes by what is likely.
     likely = Ranged(
         closing.value, *(closing.value + side * SHORT_DAYS * demand for side in (-1, 1))
     )
+    judged = None if target is None else verdict(likely, target, demand)
     kept_today = _on(view, line, on)
     why = "The last walk is too old" if view.inputs.observations else "No walk has been entered"
     notes = [] if measured else [f"{why}, so every cover is a guess."]
@@ -72,6 +75,12 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
         notes.append(f"Stock eat {used:.0%} of the grass that they take off, and waste the rest.")
     if rested:
         notes.append(f"Shut today, but counted for the grass that it keeps: {listed(rested)}.")
+    follows_demand = targets_on(settings, until, demand + 1).cover != target
+    if judged in ("short", "long") and change_kg and follows_demand:
+        notes.append(
+            "The target follows the demand for pasture, which supplement lowers. So it takes less "
+            "of a change in supplement than the gap in cover suggests."
+        )
     notes += _land_notes(view, spans)
     if bare := [row for row in periods if row.closing < view.shown(settings.residual_to_ground)]:
         end = bare[0].date_to
@@ -86,13 +95,17 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
         key_date=key_date,
         area_ha=round(area_ha, 2),
         currency=settings.feed.currency,
-        verdict=None if target is None else verdict(likely, target, demand),
+        verdict=judged,
         opening=periods[0].opening,
         closing=periods[-1].closing,
         low=periods[-1].low,
         high=periods[-1].high,
         target_cover=None if target is None else view.shown(target),
         surplus_kg=None if surplus_kg is None else round(surplus_kg),
+        supplement_kg=round(supplement_kg(spans)),
+        supplement_change_kg=round(change_kg),
+        surplus_left_kg=round(left_kg),
+        rations=rations(view, spans, change_kg) if judged in ("short", "long") else [],
         offered_kg=round(to_feed.offered_kg),
         bales=tenths(to_feed.bales),
         cost=round(to_feed.cost, 2),

@@ -40,6 +40,14 @@ class Period(Part):
     entered: list[str]
 
 
+class BudgetRation(Part):
+    """The supplement eaten per head each day that would balance the budget, and that fed now."""
+
+    mob: str
+    kg_per_head: float
+    now_kg: float
+
+
 class LinePoint(Part):
     """A corner of the kept budget's line."""
 
@@ -100,7 +108,10 @@ class Budget(Result):
     """Whether cover will meet its target on `until`, and how it has run against the kept budget.
 
     `surplus_kg` is for `area_ha`, the land in rotation at the end, and negative in a deficit.
-    `offered_kg`, `bales` and `cost` are the supplement that would fill a deficit, waste included.
+    `supplement_kg` is what the budget has the stock eat. `supplement_change_kg` more, or less if
+    negative, would end it on target, but for `surplus_left_kg`. `rations` gives that by mob, unless
+    the budget is on target or its rations are entered or vary. `offered_kg`, `bales` and `cost`
+    are the extra supplement that would fill a deficit, waste included.
     `above_kept` is today's average cover less the kept line. `season` is the planner that is
     running or comes next.
     """
@@ -116,6 +127,10 @@ class Budget(Result):
     high: int
     target_cover: int | None
     surplus_kg: int | None
+    supplement_kg: int
+    supplement_change_kg: int
+    surplus_left_kg: int
+    rations: list[BudgetRation]
     offered_kg: int
     bales: float
     cost: float

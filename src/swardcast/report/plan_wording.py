@@ -244,15 +244,50 @@ def budget_verdict(budget: Budget) -> Verdict:
         return Verdict("No target", f"{text}.")
     unit = f" {units.cover_unit}" if budget.closing < 0 else ""
     text += f", against a target of {units.farm_cover(budget.target_cover)}{unit}."
+    headline = budget.verdict.capitalize()
     if budget.verdict == "long":
-        text += f" That is {units.feed(budget.surplus_kg)} to spare."
+        text += f" That is {units.feed(budget.surplus_kg)} to spare{_feed_less(budget, units)}"
+        headline += ": feed less" if budget.supplement_change_kg < 0 else ""
     elif budget.verdict == "short":
+        text += f" That is {units.feed(-budget.surplus_kg)} short{_feed_more(budget, units)}"
+    text += f" As it stands, the chance of running short is {chance(budget.chance_short or 0)}."
+    return Verdict(headline, text)
+
+
+def _feed_less(budget: Budget, units: FeedUnits) -> str:
+    if budget.supplement_change_kg >= 0:
+        return "."
+    text = (
+        f", while {units.feed(budget.supplement_kg)} of supplement is eaten. Feed "
+        f"{units.feed(-budget.supplement_change_kg)} less before making any silage. "
+        f"{_daily(budget, units)}"
+    )
+    left = f" With none fed, {units.feed(budget.surplus_left_kg)} is still to spare."
+    return text + left * (budget.surplus_left_kg > 0)
+
+
+def _feed_more(budget: Budget, units: FeedUnits) -> str:
+    fed = f", on top of the {units.feed(budget.supplement_kg)} of supplement in the budget"
+    text = fed * (budget.supplement_kg > 0) + "."
+    if budget.supplement_change_kg > 0:
         text += (
-            f" That is {units.feed(-budget.surplus_kg)} short: {counted(budget.bales, 'bale')} "
-            f"after waste, or {money(budget.cost, budget.currency)}."
+            f" Feed {units.feed(budget.supplement_change_kg)} more: "
+            f"{counted(budget.bales, 'bale')} after waste, or "
+            f"{money(budget.cost, budget.currency)}. {_daily(budget, units)}"
         )
-    text += f" The chance of running short is {chance(budget.chance_short or 0)}."
-    return Verdict(budget.verdict.capitalize(), text)
+    left = f" With no grazing at all, it is still {units.feed(-budget.surplus_left_kg)} short."
+    return text + left * (budget.surplus_left_kg < 0)
+
+
+def _daily(budget: Budget, units: FeedUnits) -> str:
+    """Say a change of supplement as it is entered: eaten, and by the day."""
+    change_kg = budget.supplement_change_kg / (budget.until - budget.date).days
+    by_mob = ", ".join(
+        f"{units.per_head(row.kg_per_head)} a head for {row.mob} (now {units.per_head(row.now_kg)})"
+        for row in budget.rations
+    )
+    whole = f"{units.feed(abs(change_kg))} {'more' if change_kg > 0 else 'less'}"
+    return f"On an average day, stock then eat {by_mob or whole}; the plan sets each week's ration."
 
 
 def season_verdict(season: SeasonPlan) -> Verdict:
