@@ -16,6 +16,7 @@ from planned_farms import (
 from small_farms import farm_from
 
 from swardcast import InputError
+from swardcast.report.nitrogen_wording import NitrogenWords
 from swardcast.report.plan_wording import budget_verdict
 from swardcast.simulate.farm import preset, simulate_farm
 
@@ -229,3 +230,28 @@ def test_only_what_is_left_with_no_supplement_is_spare(tmp_path):
     assert fed.rations[0].kg_per_head == 0
     assert fed.surplus_left_kg == pytest.approx(unfed.surplus_kg, abs=1)
     assert "With none fed" in budget_verdict(fed).reason
+
+
+def test_a_pinned_supplement_is_fed_on_its_days(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    unfed = farm.budget(TODAY, later(10))
+    farm.pin("supplement", mob="Cows", value=3, end=later(3), on=TODAY)
+    budget = farm.budget(TODAY, later(10))
+    assert [(row.days, row.supplement) for row in budget.period_rows] == [(4, 9), (6, 0)]
+    assert budget.closing - unfed.closing == pytest.approx(4 * 9, abs=1)
+    assert any("as pinned or tried for Cows" in note for note in budget.notes)
+
+
+def test_nitrogen_and_the_budget_say_what_their_deficits_count(tmp_path):
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 260})
+    farm.pin("supplement", mob="Cows", value=2, on=TODAY)
+    advice = farm.nitrogen(TODAY)
+    need, budget = advice.need, farm.budget(TODAY, advice.need.until)
+    assert need.supplement_kg == budget.supplement_kg == 260 * 2 * 84
+    # The supplement also lowers the budget's target, by half of a 24-day rotation's worth.
+    left_kg = need.deficit_kg - need.supplement_kg - 260 * 2 * 12
+    assert -budget.surplus_kg == pytest.approx(left_kg, rel=0.02)
+    said = dict(NitrogenWords(advice).background())
+    assert "in the 12 weeks to 13 Jan" in said["Feed"]
+    assert "supplement now fed comes to 44 t DM" in said["Feed"]
+    assert "on top of the 44 t DM of supplement" in budget_verdict(budget).reason

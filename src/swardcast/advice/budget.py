@@ -19,7 +19,7 @@ from swardcast.advice.status import SHORT_DAYS, verdict
 from swardcast.advice.supplement import offer
 from swardcast.advice.view import View, tenths
 from swardcast.errors import InputError
-from swardcast.farm.decisions import shut_on
+from swardcast.farm.decisions import holds, shut_on
 from swardcast.farm.entries import listed
 from swardcast.farm.records import BudgetPeriod
 from swardcast.twin import plain
@@ -81,7 +81,7 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
             "The target follows the demand for pasture, which supplement lowers. So it takes less "
             "of a change in supplement than the gap in cover suggests."
         )
-    notes += _land_notes(view, spans)
+    notes += _land_notes(view, spans) + _pin_notes(view, spans)
     if bare := [row for row in periods if row.closing < view.shown(settings.residual_to_ground)]:
         end = bare[0].date_to
         notes.append(
@@ -151,6 +151,19 @@ def _land_notes(view: View, spans: list[Stretch]) -> list[str]:
         how = "A closure needs a last day within the budget for its paddock to come back."
         notes += [f"Still shut at the end: {names}. {how}"]
     return notes
+
+
+def _pin_notes(view: View, spans: list[Stretch]) -> list[str]:
+    """Say whose supplement is pinned, since a change to the mob's record would then do nothing."""
+    pinned = {
+        pin.mob
+        for pin in view.pins
+        for span in spans
+        if pin.kind == "supplement" and holds(pin, span.start) and "supplement" not in span.entered
+    }
+    names = listed([mob for mob in spans[0].rations if mob in pinned])
+    text = f"Supplement is as pinned or tried for {names}, whatever the mob's record says."
+    return [text] if names else []
 
 
 def _key_date(view: View) -> tuple[str | None, date]:

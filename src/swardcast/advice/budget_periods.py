@@ -76,9 +76,7 @@ def stretches(view: View, until: date, entered: Figures) -> list[Stretch]:
     likely = np.array([own[n].get("growth", mean) for n, mean in enumerate(growth.mean(axis=1))])
     land, ground = Land(view, len(days)), Ground(view, likely)
     mobs, back = ground.grazing_mobs, land.returns(likely)
-    rations = [
-        {mob.mob: min(mob.supplement_kg, mob.intake_kg) for mob in mobs} for n in range(len(days))
-    ]
+    rations = [{mob.mob: ground.supplement_kg(mob, n) for mob in mobs} for n in range(len(days))]
 
     def is_start(n: int) -> bool:
         moved = (land.in_rotation[n] != land.in_rotation[n - 1]).any()

@@ -8,6 +8,7 @@ import numpy as np
 
 from swardcast.advice import nitrogen_reasons as reasons
 from swardcast.advice import nitrogen_results as results
+from swardcast.advice.ground import Ground
 from swardcast.advice.nitrogen_choice import RATES, Choice, Chooser, Trial
 from swardcast.advice.nitrogen_fitness import Fitness
 from swardcast.advice.nitrogen_need import FeedGap
@@ -25,7 +26,7 @@ def nitrogen(view: View, responder: Responder = responses) -> results.NitrogenAd
     """Return the advice for the week that starts on the view's day."""
     settings, fitness, gap = view.inputs.settings, Fitness(view), FeedGap(view)
     expected = responder(view, RATES, [fit.spread_on for fit in fitness.paddocks])
-    need = _need(gap)
+    need = _need(view, gap)
     choices = Chooser(view, fitness, gap, expected).choose()
     figures = _Figures(view, gap, expected, choices)
     rows = [_paddock(view, fitness, figures, row) for row in range(len(choices))]
@@ -156,16 +157,21 @@ def _farm_cause(choices: list[Choice], unneeded: results.Cause | None) -> result
     return cause if cause in results.LEGAL_CAUSES else unneeded or cause
 
 
-def _need(gap: FeedGap) -> results.Need | None:
+def _need(view: View, gap: FeedGap) -> results.Need | None:
     if not gap.known:
         return None
     deficit = Ranged.of(gap.bought.sum(axis=0))
+    days = (gap.ends[-1] - view.inputs.on).days
+    ground = Ground(view, np.zeros(days))
+    mobs = ground.grazing_mobs
+    fed_kg = sum(mob.head * ground.supplement_kg(mob, day) for mob in mobs for day in range(days))
     return results.Need(
         until=gap.ends[-1],
         deficit_kg=round(deficit.value),
         deficit_low=round(deficit.low),
         deficit_high=round(deficit.high),
         starts=gap.starts,
+        supplement_kg=round(fed_kg),
     )
 
 

@@ -94,7 +94,8 @@ class PaddockNitrogen(Worth, Dressing):
 class Need(Part):
     """The feed that would have to be bought by `until` to hold target cover, with no nitrogen.
 
-    That includes any supplement that is fed now. More likely than not, it starts by `starts`.
+    That includes any supplement that is fed now: the mobs' rations and pins come to
+    `supplement_kg` eaten by then. More likely than not, it starts by `starts`.
     """
 
     until: dt.date
@@ -102,6 +103,7 @@ class Need(Part):
     deficit_low: int
     deficit_high: int
     starts: dt.date | None
+    supplement_kg: int = 0
 
 
 class Law(Part):

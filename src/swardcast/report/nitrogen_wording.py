@@ -6,6 +6,7 @@ from collections import defaultdict
 from swardcast.advice.nitrogen_results import (
     LEGAL_CAUSES,
     Law,
+    Need,
     NitrogenAdvice,
     PaddockNitrogen,
     Worth,
@@ -100,17 +101,8 @@ class NitrogenWords:
         """Return the labelled facts that the advice rests on."""
         advice, units, law, mass = self.advice, self.units, self.advice.law, self.mass
         found = []
-        if need := advice.need:
-            until = day(need.until, advice.date)
-            spread = f"{units.feed(need.deficit_low)} to {units.feed(need.deficit_high)}"
-            text = f"No deficit is likely up to {until}."
-            if need.starts:
-                text = (
-                    f"With no nitrogen, about {units.feed(need.deficit_kg)} must be fed out up to "
-                    f"{until} ({spread}), starting by {day(need.starts, advice.date)}. That "
-                    "includes any supplement that is fed now."
-                )
-            found.append(("Feed", text))
+        if advice.need:
+            found += self._need(advice.need)
         if advice.silage_wanted_kg:
             found.append(("Silage", f"{units.feed(advice.silage_wanted_kg)} is wanted."))
         guide = (
@@ -141,6 +133,27 @@ class NitrogenWords:
         """Return the advice in a line or two, naming up to `most` paddocks at each rate."""
         said = self._spreading(most) if self.advice.spread else ". ".join(self.verdict())
         return f"{said} This is by the twin, not the metamodel." if self._stood_in else said
+
+    def _need(self, need: Need) -> list[tuple[str, str]]:
+        """Say what the deficit counts, since the feed budget gives another figure."""
+        feed, today = self.units.feed, self.advice.date
+        until = day(need.until, today)
+        if not need.starts:
+            return [("Feed", f"No deficit is likely up to {until}.")]
+        text = (
+            f"With no nitrogen and no supplement, grass falls about {feed(need.deficit_kg)} short "
+            f"in the {counted((need.until - today).days / 7, 'week')} to {until} "
+            f"({feed(need.deficit_low)} to {feed(need.deficit_high)}), starting by "
+            f"{day(need.starts, today)}."
+        )
+        if need.supplement_kg:
+            text += f" Against that, the supplement now fed comes to {feed(need.supplement_kg)}."
+        budget = (
+            "The feed budget's figure differs. It runs to its own date, counts only what is short "
+            "after the supplement now fed, and lets a surplus in one week make up for a deficit in "
+            "another. Here every week has to reach the target for the mobs' whole appetite."
+        )
+        return [("Feed", text), ("Budget", budget)]
 
     def _spreading(self, most: int) -> str:
         advice, worth = self.advice, self.advice.worth
