@@ -214,3 +214,21 @@ def test_too_much_supplement_is_refused_in_pounds_on_an_imperial_farm(farm, clie
     tried = client.get("/f/hill/plan/what-if", params={"supplement milkers": "90"})
     for response in pinned, tried:
         assert "cannot be 90.0 lb. Give 0 to 37.5 lb DM per head." in response.text
+
+
+def test_a_rough_photo_hides_no_recent_reading_and_no_negative_cover_is_expected(farm, client):
+    today, photo = farm.folder.day(None), Path(__file__).parents[2] / "docs/tutorial-photo.jpg"
+    farm.change_settings({"cover.basis": "above_5cm"})
+    farm.add("photos", photo, paddock="1", date=today, method="classic")
+    assert farm.status().paddock_rows[0].last_source == "classic photo"
+    pages = {name: client.get(f"/f/hill/{name}").text for name in ("", "report", "paddock?name=1")}
+    assert all(re.search(r">160\b", text) and "≈" not in text for text in pages.values())
+
+    assert farm.history("1").readings[-1].low == -1750
+    table = pages["paddock?name=1"].partition("Expected</th>")[2].partition("</table>")[0]
+    assert "under 5 cm to " in table
+    assert not re.search(r"(?<!<b)>-\d", table)  # an entered reading stays as it is
+
+    yesterday = today - dt.timedelta(1)
+    farm.add("grazings", pd.DataFrame([{"paddock": "1", "date_in": yesterday}]))
+    assert re.search(r"≈ a sensor.*≈-?\d+,", client.get("/f/hill/report").text, re.DOTALL)

@@ -130,7 +130,9 @@ class Histories:
         )
 
     def _shown(self, names: str, covers: Any) -> dict[str, Any]:
-        return {n: round(c - self._offset) for n, c in zip(names.split(), covers, strict=True)}
+        # A rough sensor's error can take the range of its reading below bare ground.
+        shown = (round(max(cover, 0) - self._offset) for cover in covers)
+        return dict(zip(names.split(), shown, strict=True))
 
 
 def _band(ensemble: Ensemble) -> tuple[dict[str, int], np.ndarray]:

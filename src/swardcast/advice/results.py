@@ -50,11 +50,21 @@ def heading_of(farm: str, day: dt.date, settings: "Settings") -> dict[str, Any]:
     return {"farm": farm, "date": day, "basis": settings.cover.basis, "units": settings.units}
 
 
+class WalkReading(Part):
+    """A paddock's reading on a walk."""
+
+    date: dt.date
+    cover: int
+    source: str
+
+
 class PaddockStatus(Part):
     """One paddock. `grazed_chance` is that of an unrecorded grazing or cut since its last record.
 
     `grazed_since` says that a recorded one has ended or is going on since its last reading.
     `shut` says why it is out of the rotation. It then has no `target`.
+    `recent_walk` is given where the last reading is a sensor's, and a walk came in the 14 days
+    before it with no grazing or cut between.
     """
 
     name: str
@@ -70,6 +80,7 @@ class PaddockStatus(Part):
     grazed_chance: float
     grazed_since: bool = False
     shut: str | None = None
+    recent_walk: WalkReading | None = None
 
 
 class WalkOnly(Part):

@@ -9,6 +9,7 @@ from swardcast.advice import results
 from swardcast.advice.feed import days_ahead
 from swardcast.advice.view import Sensed, View, tenths
 from swardcast.advice.wedge import Wedge, feed_wedge
+from swardcast.farm.records import Observation
 from swardcast.twin import plain
 from swardcast.twin.ensemble import VERDICTS
 from swardcast.twin.estimate import Ranged
@@ -31,7 +32,7 @@ def status(view: View) -> results.Status:
     ends = [(each.date_out, each.paddock_id) for each in view.inputs.grazings]
     ends += [(each.date, each.paddock_id) for each in view.inputs.cuts]
     grazed = {key for day, key in ends if key in latest and day > latest[key].date}
-    rows = []
+    walks, rows = _walks_behind(view, latest), []
     for index, paddock in enumerate(view.paddocks):
         reading, target = latest.get(paddock.id), targets.get(paddock.id)
         rows.append(
@@ -49,6 +50,7 @@ def status(view: View) -> results.Status:
                 grazed_chance=round(estimate.grazed_chance[index], 2),
                 grazed_since=paddock.id in grazed,
                 shut=view.shut.get(paddock.id),
+                recent_walk=walks.get(paddock.id),
             )
         )
     worth = view.rotation.worth_measuring(min(view.source_errors.values(), default=0.0))
@@ -139,6 +141,25 @@ def feed(view: View) -> results.Feed | None:
         surplus_days=tenths((average.value - target) / demand),
         days_ahead=tenths(days_ahead(average.value, view.removal, residual=wedge.residual)),
     )
+
+
+def _walks_behind(view: View, latest: dict[str, Observation]) -> dict[str, results.WalkReading]:
+    """Return the walk readings that still stand, though a sensor has read the paddock since."""
+    walks = {
+        each.paddock_id: each
+        for each in sorted(view.inputs.observations)
+        if (latest[each.paddock_id].date - each.date).days <= results.STALE_WALK_DAYS
+    }
+    removals = [(each.paddock_id, each.date, each.date_out) for each in view.grazings]
+    removals += [(each.paddock_id, each.date, each.date) for each in view.inputs.cuts]
+    for key, first, last in removals:
+        if key in walks and last >= walks[key].date and first <= latest[key].date:
+            del walks[key]
+    return {
+        key: results.WalkReading(date=each.date, cover=view.shown(each.value), source=each.source)
+        for key, each in walks.items()
+        if each.date < latest[key].date
+    }
 
 
 def _sensor(view: View, name: str, sensed: Sensed) -> results.SensorStatus:

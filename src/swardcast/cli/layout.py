@@ -30,7 +30,7 @@ def status_text(status: Status, width: int) -> str:
         "░ on to the high end",
         *(["| target"] if status.feed else []),
     ]
-    key += [f"{sign} {meaning}" for sign, meaning in wording.marks_used(status).items()]
+    key += [f"{sign} {meaning}" for sign, meaning in wording.table_marks(status).items()]
     checks = [f"{label}: {text}" for label, text in wording.checks(status, most=30)]
     checks += [f"Measured by: {text}" for text in [wording.measured_by(status)] if text]
     return joined(

@@ -62,6 +62,16 @@ class Units:
         """Return a paddock's cover to the nearest 50."""
         return self._stepped(kg_ha, PADDOCK_STEP)
 
+    def expected(self, *kg_ha: float) -> str:
+        """Return a paddock's cover, in words where the sward is shorter than the farm's base.
+
+        >>> Units("above_4cm").expected(-130, 420), Units("above_4cm").expected(-300, -100)
+        ('under 4 cm to 400', 'under 4 cm')
+        """
+        under = IN_WORDS[self.basis].replace("above", "under") if self.basis != "ground" else "0"
+        ends = (under if int(text) < 0 else text for text in map(self.cover, kg_ha))
+        return " to ".join(dict.fromkeys(ends))
+
     def farm_cover(self, *kg_ha: float) -> str:
         """Return an average cover or a target to the nearest 10."""
         return self._stepped(kg_ha, FARM_STEP)

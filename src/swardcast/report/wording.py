@@ -19,6 +19,7 @@ from swardcast.report.formats import Units, counted, day
 PROBABLE = 0.75
 GRAZED_MARK, UNMEASURED_MARK, SHUT_MARK = "*", "?", "\N{DAGGER}"
 EATEN_MARK = "\N{DOWNWARDS ARROW}"
+ROUGH_MARK = "\N{ALMOST EQUAL TO}"
 MARKS = {
     EATEN_MARK: "grazed or cut since its reading",
     GRAZED_MARK: "probably grazed, with no record",
@@ -158,14 +159,30 @@ def balance(units: Units, growth: float, demand: float) -> str:
 
 
 def reading(row: PaddockStatus, units: Units, today: dt.date) -> tuple[str, str]:
-    """Return a paddock's last reading, and when and how it was taken."""
+    """Return a paddock's last reading, and when and how it was taken.
+
+    The manager's own recent reading is not pushed out by a sensor's rougher one.
+    """
+    if walk := row.recent_walk:
+        return units.whole(walk.cover), f"{day(walk.date, today)} {walk.source}"
     if row.last_measured is None:
         return "", MARKS[UNMEASURED_MARK]
     if row.last_reading is None:
         return "", f"{day(row.last_measured, today)}, old fences"
-    shown = units.cover if row.last_source in SENSED else units.whole
-    source = (row.last_source or "").removeprefix("classic ")
-    return shown(row.last_reading), f"{day(row.last_measured, today)} {source}"
+    value, source = units.whole(row.last_reading), (row.last_source or "").removeprefix("classic ")
+    if _shows_sensor(row):
+        value = ROUGH_MARK + units.cover(row.last_reading)
+    return value, f"{day(row.last_measured, today)} {source}"
+
+
+def table_marks(status: Status) -> dict[str, str]:
+    """Return the marks that need explaining in a table with readings."""
+    rough = any(map(_shows_sensor, status.paddock_rows))
+    return marks_used(status) | ({ROUGH_MARK: "a sensor's rough reading"} if rough else {})
+
+
+def _shows_sensor(row: PaddockStatus) -> bool:
+    return row.last_source in SENSED and not row.recent_walk
 
 
 def measured_by(status: Status) -> str:
