@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from small_farms import new_farm
 
@@ -51,3 +54,25 @@ def test_a_bad_setting_changes_nothing(farm, changes, cause):
     with pytest.raises(InputError, match=f"{cause}.*Nothing was changed"):
         farm.change_settings(changes)
     assert text(farm) == before
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_the_comments_stay_true_after_a_change_of_basis(tmp_path, earlier):
+    farm = new_farm(tmp_path / "commented")
+    file = farm.path / "farm.toml"
+    if earlier:
+        text = (Path(__file__).parents[1] / "farm/released/2/farm.toml").read_text("utf-8")
+        assert "with covers in kg DM/ha to ground" in text
+    else:
+        text = file.read_text("utf-8")
+        assert "residual is 1500 to ground, 0 above 4 cm, -250 above 5 cm" in text
+    file.write_text(f"# Ask Jo first\n{text}", "utf-8")
+    farm.change_settings({"cover.basis": "above_4cm", "units": "imperial"})
+    text, settings = file.read_text("utf-8"), farm.folder.settings
+    assert text.startswith("# Ask Jo first")
+    assert "kg DM/ha to ground" not in text
+    # Taking a "#" off, as the file invites, changes nothing by itself.
+    opened, count = re.subn(r"(?m)^# (\w+ = )", r"\1", text)
+    file.write_text(opened, "utf-8")
+    assert count >= 5
+    assert farm.folder.settings == settings

@@ -8,7 +8,7 @@ import tomlkit
 from swardcast.errors import InputError
 from swardcast.farm.folder import FarmFolder
 from swardcast.farm.settings import BASIS_OFFSETS, Settings, load_settings, make_settings
-from swardcast.farm.settings_file import read_document, save_document
+from swardcast.farm.settings_file import read_document, save_document, with_true_comments
 from swardcast.farm.sheets.bases import IN_WORDS
 from swardcast.farm.sheets.events import HIGH_RESIDUAL
 
@@ -33,10 +33,10 @@ def change_settings(folder: FarmFolder, changes: Mapping[str, Any]) -> None:
         try:
             for key, value in changes.items():
                 _put(document, key, value)
-            _check_basis(before, make_settings(document.unwrap()))
+            _check_basis(before, after := make_settings(document.unwrap()))
         except InputError as error:
             raise InputError(f"{error} Nothing was changed.") from None
-        save_document(path, document)
+        save_document(path, with_true_comments(document, before, after))
 
 
 def _check_basis(before: Settings, after: Settings) -> None:

@@ -9,24 +9,29 @@ from pydantic import SecretStr
 from swardcast.drafts import replacing
 from swardcast.farm.places import Point
 from swardcast.farm.section import Section
-from swardcast.farm.settings import Settings
+from swardcast.farm.settings import Settings, make_settings
 from swardcast.farm.sheets.bases import IN_WORDS
 
 # The presets are shown as comments: written out, they would not follow a change of basis.
+# Someone may change the basis by hand, so no remark here holds for only one.
+_COVERS = '# Covers here are kg DM/ha on the basis under [cover], whatever "units" says.'
+_OLD_COVERS = "# The values shown are the region's, with covers in kg DM/ha {basis}."
 _TEMPLATE = """\
 # This farm's settings. To change a line that starts with "#", remove the "#".
-# The values shown are the region's, with covers in kg DM/ha {basis}.
+{covers}
 name = ""
 region = "{settings.region}"
 # units = "{settings.units}"  # what pages and tables show: metric or imperial
 
 [targets]
+# By basis, the region's residual is {residuals}.
 # residual = {settings.targets.residual:g}  # the cover to leave after grazing
 # rotation_days = {settings.targets.rotation_days:g}
 
 [cover]
 # basis = "{settings.cover.basis}"  # ground, above_4cm or above_5cm
 # slope = {settings.cover.slope:g}  # plate meter: cover = slope x clicks + intercept
+# By basis, the region's intercept is {intercepts}.
 # intercept = {settings.cover.intercept:g}
 
 [sward]
@@ -38,10 +43,41 @@ region = "{settings.region}"
 
 def write_settings(path: Path, name: str, settings: Settings) -> None:
     """Write a new farm's settings."""
-    text = _TEMPLATE.format(settings=settings, basis=IN_WORDS[settings.cover.basis])
-    document = tomlkit.parse(text)
+    document = tomlkit.parse(_templates(settings.region)[settings.cover.basis])
     document["name"] = name
     path.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def with_true_comments(
+    document: tomlkit.TOMLDocument, before: Settings, after: Settings
+) -> tomlkit.TOMLDocument:
+    """Bring the template's comments up to date, and drop those of keys that are now set.
+
+    Only lines that are still word for word the template's are touched.
+    """
+    fresh = {_OLD_COVERS.format(basis=words): _COVERS for words in IN_WORDS.values()}
+    wanted = _templates(after.region)[after.cover.basis].splitlines()
+    for template in _templates(before.region).values():
+        table = document.unwrap()
+        for old, new in zip(template.splitlines(), wanted, strict=True):
+            if old.startswith("["):
+                table = document.unwrap().get(old.strip("[]"), {})
+            elif old.startswith("# "):
+                fresh[old] = "" if old.split()[1] in table else new
+    text = tomlkit.dumps(document)
+    lines = (fresh.get(line, line) for line in text.split("\n") if fresh.get(line) != "")
+    return tomlkit.parse("\n".join(lines))
+
+
+def _templates(region: str) -> dict[str, str]:
+    """Return a new farm's file on each basis."""
+    presets = {
+        name: make_settings({"region": region, "cover": {"basis": name}}) for name in IN_WORDS
+    }
+    residuals = ", ".join(f"{s.targets.residual:g} {IN_WORDS[n]}" for n, s in presets.items())
+    intercepts = ", ".join(f"{s.cover.intercept:g} {IN_WORDS[n]}" for n, s in presets.items())
+    shared = {"covers": _COVERS, "residuals": residuals, "intercepts": intercepts}
+    return {name: _TEMPLATE.format(settings=each, **shared) for name, each in presets.items()}
 
 
 def read_document(path: Path) -> tomlkit.TOMLDocument:
