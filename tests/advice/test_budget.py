@@ -255,3 +255,16 @@ def test_nitrogen_and_the_budget_say_what_their_deficits_count(tmp_path):
     assert "in the 12 weeks to 13 Jan" in said["Feed"]
     assert "supplement now fed comes to 44 t DM" in said["Feed"]
     assert "on top of the 44 t DM of supplement" in budget_verdict(budget).reason
+
+
+def test_a_late_surplus_does_not_stop_the_supplement_that_is_needed_first(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    figures = [{"date_from": TODAY, "growth": 10}, {"date_from": later(20), "growth": 120}]
+
+    def fed(kg):
+        return farm.budget(TODAY, later(60), periods=figures, supplement={"Cows": kg})
+
+    lean = fed(fed(8).rations[0].kg_per_head)
+    assert lean.periods["closing"].min() == pytest.approx(1500, abs=5)
+    assert (fed(1).verdict, fed(1).supplement_change_kg) == ("long", 0)
+    assert "would run out of grass first" in budget_verdict(fed(1)).reason

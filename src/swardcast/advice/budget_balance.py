@@ -31,7 +31,14 @@ def supplement_kg(periods: Sequence[Stretch]) -> float:
 
 
 def balanced(view: View, periods: Sequence[Stretch]) -> Balanced:
-    """Find the same daily change for every period, between no supplement and no grazing."""
+    """Find the same daily change for every period, between no supplement and no grazing.
+
+    A surplus at the end is no reason to run out on the way: no cut takes cover under the residual.
+    """
+
+    def headroom(daily_kg: float) -> float:
+        lowest = min(closing.mean() for _, closing in covers(view, _feeding(periods, daily_kg)))
+        return float(lowest - view.inputs.settings.residual_to_ground)
 
     def surplus_kg(daily_kg: float) -> float:
         *_, last = changed = _feeding(periods, daily_kg)
@@ -41,6 +48,8 @@ def balanced(view: View, periods: Sequence[Stretch]) -> Balanced:
 
     least = -max(each.rates["supplement"] * each.area_ha for each in periods)
     most = max(each.demand * each.area_ha for each in periods)
+    if headroom(least) < 0:
+        least = brentq(headroom, least, 0, xtol=0.001) if headroom(0) > 0 else 0
     if (left_kg := surplus_kg(least)) >= 0:
         daily_kg = least
     elif (left_kg := surplus_kg(most)) <= 0:

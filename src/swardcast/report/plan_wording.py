@@ -255,15 +255,17 @@ def budget_verdict(budget: Budget) -> Verdict:
 
 
 def _feed_less(budget: Budget, units: FeedUnits) -> str:
-    if budget.supplement_change_kg >= 0:
+    if not budget.supplement_kg:
         return "."
-    text = (
-        f", while {units.feed(budget.supplement_kg)} of supplement is eaten. Feed "
-        f"{units.feed(-budget.supplement_change_kg)} less before making any silage. "
-        f"{_daily(budget, units)}"
-    )
-    left = f" With none fed, {units.feed(budget.surplus_left_kg)} is still to spare."
-    return text + left * (budget.surplus_left_kg > 0)
+    text = f", while {units.feed(budget.supplement_kg)} of supplement is eaten."
+    if budget.supplement_change_kg < 0:
+        less = units.feed(-budget.supplement_change_kg)
+        text += f" Feed {less} less before making any silage. {_daily(budget, units)}"
+    if budget.surplus_left_kg <= 0:
+        return text
+    if budget.supplement_kg + budget.supplement_change_kg > 0:
+        return f"{text} With less, stock would run out of grass first: stop when the surplus comes."
+    return f"{text} With none fed, {units.feed(budget.surplus_left_kg)} is still to spare."
 
 
 def _feed_more(budget: Budget, units: FeedUnits) -> str:
