@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import stats
 from swardcast.learn.metrics import coverage
 from swardcast.photos.classic import load, stepwise
 from swardcast.photos.classic.dry_matter import Sample
-from swardcast.photos.classic.fitting import ONE_VISIT, UNSORTED, fit_dry_matter
+from swardcast.photos.classic.fitting import CONSTANT, ONE_VISIT, UNSORTED, fit_dry_matter
 from swardcast.photos.classic.weather import since_cut
 from swardcast.photos.labels import Cut
 
@@ -81,11 +82,21 @@ def test_an_unknown_input_is_left_out_and_widens_the_range(fitted, change, note)
     assert np.ptp(less["total"]) > 1.5 * np.ptp(full["total"])
 
 
+def test_a_model_that_ignores_the_photo_says_so():
+    samples, cuts = trial(40)
+    # Each cover goes with a light and a heavy cut, so it explains nothing.
+    twice = [Sample(*sample[:2]) for sample in samples[:20] for _ in range(2)]
+    cuts = [replace(cut, total=2000 + 500 * (at % 2)) for at, cut in enumerate(cuts)]
+    figures, notes = fit_dry_matter(twice, cuts)[0].estimate(twice[0])
+    assert figures["total"].value == pytest.approx(2250)
+    assert CONSTANT in notes
+
+
 def test_one_visit_of_unsorted_cuts_fits_on_cover_alone_and_says_so():
     samples, cuts = trial(12, visits=1, sort=False)
     alike = [Sample(*sample[:2], 100, 400) for sample in samples]
     model, tables = fit_dry_matter(alike, cuts, load().dry_matter)
-    assert model.notes == (UNSORTED, ONE_VISIT)
+    assert model.notes == (CONSTANT, UNSORTED, ONE_VISIT)
     own, shipped = model.totals[-1][1], load().dry_matter.totals[-1][1]
     assert own.up >= shipped.up
     assert own.down <= shipped.down

@@ -32,6 +32,7 @@ CUTS_PER_INPUT = 3
 MAX_MIXTURES = 20
 MAX_FOLDS = 20
 ONE_VISIT = "The model was fitted on one visit, so its ranges are at least the shipped model's."
+CONSTANT = "Cover did not explain the cuts' totals, so from a photo alone the total is their mean."
 UNSORTED = "Too few cuts were sorted, so the parts follow the shipped model."
 
 
@@ -75,7 +76,7 @@ def fit_dry_matter(
         errors.append(_scores(name, f"test: {left_out} left out", observed, unseen))
     tables["Dry matter: errors (kg DM/ha)"] = errors
 
-    notes = []
+    notes = [] if totals[-1][0].terms else [CONSTANT]
     rows = [at for at, cut in enumerate(cuts) if cut.clover is not None and cut.total > 0]
     if fallback and len(rows) < MIN_CUTS:
         division, part_errors = fallback.division, fallback.part_errors

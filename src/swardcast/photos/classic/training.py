@@ -43,7 +43,8 @@ def train_classic(cuts: Sequence[Cut], variant: Variant, patches: Path | None) -
         data["credit"] = shipped_card["data"]["credit"]
     fitted = Fitted(variant=variant, segmenter=segmenter, dry_matter={str(variant): dry_matter})
     card = fitted.card(data, {"segmentation": tables, "dry_matter": errors})
-    return Trained(card, {}, tables | errors)
+    notes: Table = [{"note": note} for note in dry_matter.notes]
+    return Trained(card, {}, tables | errors | ({"Notes": notes} if notes else {}))
 
 
 def measure_cuts(
