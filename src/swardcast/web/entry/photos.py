@@ -174,7 +174,7 @@ def _next_page(visit: FarmVisit, upload: str, picked: Picked, added: "Added") ->
     saved, waiting = added
     said = f"Stored: {counted(saved.added + saved.replaced, 'photo')}."
     said = said if saved.change else "No photo was stored" + (" yet." if waiting else ".")
-    said += f" The farm had {saved.unchanged} already." if saved.unchanged else ""
+    said += f" Copies count once: {saved.unchanged} left out." if saved.unchanged else ""
     no_paddock, no_day = ({*each} - {*picked.ticked} for each in (picked.no_paddock, picked.no_day))
     no_paddock |= {each.number for each in waiting if each.needs_paddock}
     no_day |= {each.number for each in waiting if each.needs_day}
