@@ -10,12 +10,14 @@ from PIL import Image
 
 from swardcast.api.photos import load
 from swardcast.photos.method import CLASSIC, LEARNED
-from swardcast.photos.reading import open_photo
+from swardcast.photos.reading import ASSUMED_HEIGHT_M, Scale, open_photo
 from swardcast.progress import track
 
 MOST_CHANGE = 5  # per cent
 # The second loses more than resolution, so it is shown and has no target.
 COARSE, SOFT = "halved at JPEG quality 75", "halved by a bilinear filter, which blurs"
+
+WRONG_HEIGHTS = (0.8, 1.25)  # as a share of the assumed one
 
 
 def saved_again(path, folder):
@@ -57,3 +59,22 @@ def run(cuts, targets):
             targets.check(label, max(each), at_most=MOST_CHANGE)
     for name, each in shares.items():
         print(f"        {name}: clover share, in any copy, moved at most {max(each):.1f} points")
+    wrong_height(cuts, methods[LEARNED])
+
+
+def wrong_height(cuts, method):
+    """Print what a wrong camera height does. That is no copy, so it has no target."""
+
+    def read(cut, share):
+        scale = Scale(ASSUMED_HEIGHT_M * share)
+        seen = method.analyse(open_photo(cut.path, mm_per_px=method.mm_per_px, scale=scale))
+        return seen.total.value, seen.clover_share.value
+
+    own = np.array([read(cut, 1) for cut in cuts])
+    for share in WRONG_HEIGHTS:
+        other = np.array([read(cut, share) for cut in cuts])
+        totals, points = 100 * abs(other[:, 0] / own[:, 0] - 1), 100 * abs(other - own)[:, 1]
+        print(
+            f"        learned: camera height times {share}: median {np.median(totals):.1f}, worst "
+            f"{totals.max():.1f}; clover share moved at most {points.max():.1f} points"
+        )

@@ -178,7 +178,7 @@ LOOKALIKES = {
     "docks_and_herbs": Family({"weed_share": (0.1, 0.6), "weed_size": (0.8, 3)}),
 }
 
-# Each lies outside every training family in at least one setting. Nothing is tuned on these.
+# Each lies outside every training family in at least one setting. Nothing is fitted on these.
 HELD_OUT = {
     "red_clover_silage": Family(
         {
