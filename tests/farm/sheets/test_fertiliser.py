@@ -95,6 +95,7 @@ def test_slurry_does_not_take_the_place_of_that_days_urea(farm):
         ("urea,,30", "DAP,,18", [18, 30]),
         ("urea,100,", "Urea,50,", [23]),
         ("urea,100,", "urea 46%,50,", [23]),
+        ("urea,100,", "protected urea,50,", [23, 46]),
         ("urea,100,", "urea,0,", [0]),
         (",,30", ",,35", [35]),
         (",,46", "urea,100,", [46]),
