@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from planned_farms import (
 from small_farms import farm_from
 
 from swardcast import InputError
+from swardcast.report.budget_wording import budget_verdict
 from swardcast.report.nitrogen_wording import NitrogenWords
-from swardcast.report.plan_wording import budget_verdict
 from swardcast.simulate.farm import preset, simulate_farm
 
 MAY = date(2025, 5, 1)
@@ -177,7 +177,7 @@ def test_silage_ground_comes_back_cut_when_its_closure_ends(tmp_path):
     assert (shut.days, shut.area_ha, shut.intake) == (5, 32, 67.5)
     assert (back.area_ha, back.intake, budget.area_ha) == (40, 54, 40)
     assert back.opening == pytest.approx((32 * shut.closing + 8 * (1500 + 60)) / 40, abs=1)
-    assert any(note.endswith("then: 1, 2, 3, 4.") for note in budget.notes)
+    assert any(note.endswith("1 (cut), 2 (cut), 3 (cut), 4 (cut).") for note in budget.notes)
 
     farm.keep_budget(TODAY, later(10), figures)
     kept = farm.budget(TODAY)
@@ -212,12 +212,14 @@ def test_entering_the_advised_rations_balances_the_budget(tmp_path, days, fed, v
     budget = farm.budget(TODAY, later(days))
     headline, text = budget_verdict(budget)
     assert (budget.verdict, budget.surplus_left_kg) == (verdict, 0)
-    assert f"{budget.rations[0].kg_per_head:g} kg DM a head for Cows (now {fed} kg DM)" in text
+    assert (
+        f"{budget.feeding.rations[0].kg_per_head:g} kg DM a head for Cows (now {fed} kg DM)" in text
+    )
     assert (headline == "Long: feed less") == ("less before making any silage" in text) == bool(fed)
 
-    add_mobs(farm, mobs, supplement_kg=[row.kg_per_head for row in budget.rations])
+    add_mobs(farm, mobs, supplement_kg=[row.kg_per_head for row in budget.feeding.rations])
     followed = farm.budget(TODAY, later(days))
-    assert (followed.verdict, followed.rations) == ("on target", [])
+    assert (followed.verdict, followed.feeding) == ("on target", None)
     assert followed.closing == pytest.approx(followed.target_cover, abs=40)
 
 
@@ -227,7 +229,7 @@ def test_only_what_is_left_with_no_supplement_is_spare(tmp_path):
     fed = farm.budget(TODAY, later(30), supplement={"Cows": 2})
     assert budget_verdict(unfed).headline == "Long"
     assert (fed.supplement_kg, fed.supplement_change_kg) == (60 * 2 * 30, -60 * 2 * 30)
-    assert fed.rations[0].kg_per_head == 0
+    assert fed.feeding.rations[0].kg_per_head == 0
     assert fed.surplus_left_kg == pytest.approx(unfed.surplus_kg, abs=1)
     assert "With none fed" in budget_verdict(fed).reason
 
@@ -264,7 +266,105 @@ def test_a_late_surplus_does_not_stop_the_supplement_that_is_needed_first(tmp_pa
     def fed(kg):
         return farm.budget(TODAY, later(60), periods=figures, supplement={"Cows": kg})
 
-    lean = fed(fed(8).rations[0].kg_per_head)
-    assert lean.periods["closing"].min() == pytest.approx(1500, abs=5)
-    assert (fed(1).verdict, fed(1).supplement_change_kg) == ("long", 0)
-    assert "would run out of grass first" in budget_verdict(fed(1)).reason
+    lean = fed(fed(10).feeding.rations[0].kg_per_head)
+    low = lean.period_rows[1]
+    assert low.closing == pytest.approx(1500 + 7 * (low.intake - low.supplement), abs=8)
+    assert lean.verdict == "long"
+    assert "stop when the surplus comes" in budget_verdict(lean).reason
+
+
+def test_running_out_on_the_way_is_short_and_the_advice_prevents_it(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    figures = [{"date_from": TODAY, "growth": 10}, {"date_from": later(20), "growth": 120}]
+    budget = farm.budget(TODAY, later(60), periods=figures)
+    assert budget.closing > budget.target_cover + 1000
+    assert (budget.verdict, budget.out_of_grass_by) == ("short", later(20))
+    assert budget.chance_short > 0.9
+    feeding = budget.feeding
+    assert (feeding.date_from, feeding.date_to) == (TODAY, later(20))
+    assert budget.supplement_change_kg == pytest.approx(20 * feeding.daily_change_kg, abs=2)
+    ration = {"Cows": feeding.rations[0].kg_per_head}
+    followed = farm.budget(TODAY, later(60), periods=figures, supplement=ration)
+    assert followed.out_of_grass_by is None
+    assert 1600 < followed.periods["closing"].min() < 1800
+
+
+def test_a_farm_that_is_long_today_is_fed_only_once_the_surplus_is_gone(tmp_path):
+    farm = planned_farm(tmp_path / "f", wedge(4000))
+    figures = [{"date_from": TODAY, "growth": 54}, {"date_from": later(20), "growth": 5}]
+    budget = farm.budget(TODAY, later(40), periods=figures)
+    assert (budget.verdict, budget.feeding.date_from) == ("short", later(20))
+    assert "from 10 Nov until 30 Nov" in budget_verdict(budget).reason
+
+
+def test_a_surplus_that_stock_will_eat_does_not_slow_growth_for_months(tmp_path):
+    def summer_growth(top):
+        farm = planned_farm(tmp_path / str(top), wedge(top), mobs={"Cows": 160})
+        return farm.budget(TODAY, later(130)).period_rows[-1].growth
+
+    assert summer_growth(4600) == pytest.approx(summer_growth(3200), rel=0.05)
+
+
+def test_a_pin_to_bale_takes_its_crop_off_as_the_plan_does(tmp_path):
+    farm = planned_farm(tmp_path / "f", wedge(3600))
+    before = farm.budget(TODAY, later(10))
+    farm.pin("bale", paddock="1", start=later(1), end=later(1), on=TODAY)
+    budget, cover = farm.budget(TODAY, later(10)), farm.status(TODAY).paddock_rows[0].cover
+    taken = budget.period_rows[0].silage
+    assert taken == pytest.approx((cover + budget.period_rows[0].growth - 1500) * 2 / 40, abs=2)
+    assert before.closing - budget.closing == pytest.approx(taken, abs=1)
+
+
+def test_supplement_beyond_the_intake_makes_no_grass(tmp_path):
+    figures = [{"date_from": TODAY, "growth": 14, "intake": 20, "supplement": 30}]
+    budget = planned_farm(tmp_path / "f").budget(TODAY, later(10), periods=figures)
+    assert budget.closing - budget.opening == 140
+
+
+def test_a_heavy_paddock_that_is_shut_tomorrow_takes_its_grass_with_it(tmp_path):
+    def closing(day):
+        farm = planned_farm(tmp_path / str(day), wedge(3600))
+        for paddock in "1234":
+            farm.shut(paddock, "silage", later(day), on=TODAY)
+        return farm.budget(TODAY, later(5), periods=[{"date_from": TODAY, "growth": 54}]).closing
+
+    assert closing(1) == pytest.approx(closing(0), abs=30)
+
+
+def test_nothing_is_grazed_while_every_paddock_is_shut(tmp_path):
+    farm = planned_farm(tmp_path / "f", [2300] * 3, mobs={"Cows": 15})
+    for paddock, days in zip("123", (4, 9, 9), strict=True):
+        farm.shut(paddock, "crop", TODAY, later(days), on=TODAY)
+    shut, back = farm.budget(TODAY, later(8)).period_rows
+    assert shut.supplement == shut.intake == 45
+    assert (back.area_ha, back.opening, back.supplement) == (2, 1500, 0)
+
+
+def test_a_past_walk_keeps_its_average_when_silage_ground_comes_back(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    for paddock in "1234":
+        farm.shut(paddock, "silage", TODAY, later(4), on=TODAY)
+    after = farm.budget(later(6))
+    assert after.actuals == farm.budget(TODAY).actuals
+    question = "no cut recorded, so its crop counts as grazing: 1, 2, 3, 4."
+    assert question in " ".join(after.notes)
+    farm.add("cuts", pd.DataFrame({"paddock": ["1", "2", "3"], "date": later(4)}))
+    assert "counts as grazing: 4." in " ".join(farm.plan(later(6)).notes)
+
+
+def test_a_mob_that_is_entered_ahead_changes_on_its_day(tmp_path):
+    today = date.today()
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 260}, on=today)
+    before = farm.nitrogen(today).need.deficit_kg
+    add_mobs(farm, {"Cows": 20}, today + timedelta(5))
+    table = farm.budget(today, today + timedelta(20)).periods
+    assert table.groupby("intake")["days"].sum().to_dict() == {117: 5, 9: 15}
+    assert farm.nitrogen(today).need.deficit_kg < before / 2
+    assert any("changes the plan only once" in note for note in farm.plan(today).notes)
+
+
+def test_a_past_budget_does_not_know_of_later_mobs(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    before = farm.budget(TODAY)
+    add_mobs(farm, {"Cows": 20}, later(5))
+    assert farm.budget(TODAY) == before

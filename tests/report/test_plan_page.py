@@ -3,6 +3,7 @@ import re
 from planned_farms import TODAY, later, planned_farm, wedge
 
 from swardcast.report import plan_wording
+from swardcast.report.budget_wording import budget_verdict
 from swardcast.report.plan_page import plan_page
 
 
@@ -33,9 +34,9 @@ def test_no_headline_gives_a_figure_that_a_farm_cannot_have(tmp_path):
     farm = planned_farm(tmp_path / "f")
     budget = farm.budget(TODAY, head={"Cows": 600})
     assert budget.closing < 0
-    assert "there is no grass left, against a target of" in plan_wording.budget_verdict(budget)[1]
+    assert "there is no grass left, against a target of" in budget_verdict(budget)[1]
     doubtful = budget.model_copy(update={"closing": 120, "low": -1700, "high": 2340})
-    assert "(range none to 2340)" in plan_wording.budget_verdict(doubtful)[1]
+    assert "(range up to 2340)" in budget_verdict(doubtful)[1]
 
     plan = farm.plan(TODAY)
     slow = plan.rotation.model_copy(update={"regrowth_days": 1172})

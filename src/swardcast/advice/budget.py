@@ -9,17 +9,25 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from swardcast.advice.budget_balance import Balanced, balanced, rations, supplement_kg
+from swardcast.advice.budget_balance import (
+    Balanced,
+    balanced,
+    bare_cover,
+    first_bare,
+    rations,
+    supplement_kg,
+)
+from swardcast.advice.budget_notes import land_notes, stock_notes
 from swardcast.advice.budget_periods import Figures, Stretch, covers, stretches
-from swardcast.advice.budget_results import Actual, Budget, LinePoint, Period
-from swardcast.advice.feed import mobs_on
+from swardcast.advice.budget_results import Actual, Budget, BudgetFeeding, LinePoint, Period
+from swardcast.advice.feed import demand_on
 from swardcast.advice.season_plan import season_plan
 from swardcast.advice.seasons import Points, along, stages, targets_on
 from swardcast.advice.status import SHORT_DAYS, verdict
 from swardcast.advice.supplement import offer
 from swardcast.advice.view import View, tenths
 from swardcast.errors import InputError
-from swardcast.farm.decisions import holds, shut_on
+from swardcast.farm.decisions import shut_on
 from swardcast.farm.entries import listed
 from swardcast.farm.records import BudgetPeriod
 from swardcast.twin import plain
@@ -29,6 +37,7 @@ from swardcast.twin.members import Array
 FIGURES = BudgetPeriod._fields[-5:]
 NEAREST_KEY_DAYS = 28
 USUAL_DAYS = 120  # of a budget with no key date, and of the actuals with no kept budget
+LEAST_MARGIN = 50  # about the target, however little is eaten
 MOST_OF_THE_FARM = 0.5  # a walk of less says little about average cover
 GRASS_KEPT = ("wet", "withholding")  # closures whose grass is still there to graze afterwards
 KEY_DATES = {
@@ -59,34 +68,30 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
     closing, measured = Ranged.of(members), view.measured_lately
     target = _target(view, until, demand) if measured else None
     surplus_kg = None if target is None else (closing.value - target) * area_ha
-    change_kg, left_kg = Balanced(0, 0) if target is None else balanced(view, spans)
-    to_feed = offer(max(change_kg, 0), settings.feed)
+    change = Balanced(range(0), 0, 0, 0) if target is None else balanced(view, spans)
+    to_feed = offer(max(change.change_kg, 0), settings.feed)
     # Months ahead the range holds almost any target, so the verdict goes by what is likely.
-    likely = Ranged(
-        closing.value, *(closing.value + side * SHORT_DAYS * demand for side in (-1, 1))
-    )
-    judged = None if target is None else verdict(likely, target, demand)
+    margin = max(SHORT_DAYS * demand, LEAST_MARGIN)
+    likely = Ranged(closing.value, closing.value - margin, closing.value + margin)
+    bare = first_bare(view, spans)
+    judged = None if target is None else "short" if bare else verdict(likely, target, demand)
+    feeding = _feeding(spans, change) if judged in ("short", "long") else None
     kept_today = _on(view, line, on)
     why = "The last walk is too old" if view.inputs.observations else "No walk has been entered"
     notes = [] if measured else [f"{why}, so every cover is a guess."]
-    if not mobs_on(view.mobs, on):
-        notes.append("No mob has been entered, so nothing is eaten unless you give an intake.")
-    if (used := settings.feed.utilisation) < 1:
-        notes.append(f"Stock eat {used:.0%} of the grass that they take off, and waste the rest.")
     if rested:
         notes.append(f"Shut today, but counted for the grass that it keeps: {listed(rested)}.")
     follows_demand = targets_on(settings, until, demand + 1).cover != target
-    if judged in ("short", "long") and change_kg and follows_demand:
+    if feeding and feeding.date_to == until and follows_demand:
         notes.append(
             "The target follows the demand for pasture, which supplement lowers. So it takes less "
             "of a change in supplement than the gap in cover suggests."
         )
-    notes += _land_notes(view, spans) + _pin_notes(view, spans)
-    if bare := [row for row in periods if row.closing < view.shown(settings.residual_to_ground)]:
-        end = bare[0].date_to
+    notes += land_notes(view, spans) + stock_notes(view, spans)
+    if bare:
         notes.append(
-            f"Cover falls below the residual before {end.day} {end:%b}. From there on it is not a "
-            "forecast: it counts the feed that has to be found."
+            f"Cover falls below the residual before {bare.end.day} {bare.end:%b}. From there on it "
+            "is not a forecast: it counts the feed that has to be found."
         )
     return Budget(
         **view.heading,
@@ -103,15 +108,14 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
         target_cover=None if target is None else view.shown(target),
         surplus_kg=None if surplus_kg is None else round(surplus_kg),
         supplement_kg=round(supplement_kg(spans)),
-        supplement_change_kg=round(change_kg),
-        surplus_left_kg=round(left_kg),
-        rations=rations(view, spans, change_kg) if judged in ("short", "long") else [],
+        supplement_change_kg=round(change.change_kg),
+        surplus_left_kg=round(change.left_kg),
+        feeding=feeding,
+        out_of_grass_by=bare.end if bare else None,
         offered_kg=round(to_feed.offered_kg),
         bales=tenths(to_feed.bales),
         cost=round(to_feed.cost, 2),
-        chance_short=None
-        if target is None
-        else round(float(np.mean(members < target - SHORT_DAYS * demand)), 2),
+        chance_short=None if target is None else _chance_short(view, run, target - margin),
         kept_on=view.budget[0].date if view.budget else None,
         above_kept=None
         if kept_today is None
@@ -137,33 +141,23 @@ def _reopened(view: View, until: date) -> tuple[View, list[str]]:
     return opened, [paddock.name for paddock in view.paddocks if paddock.id in counted]
 
 
-def _land_notes(view: View, spans: list[Stretch]) -> list[str]:
-    """Say which paddocks come back, and which are out at the end."""
-    notes = [
-        f"Back in the rotation on {span.start.day} {span.start:%b}, and in the opening cover from "
-        f"then: {listed([each.name for each in span.back])}."
-        for span in spans
-        if span.back
-    ]
-    shut = shut_on(view.inputs.shut, spans[-1].start)
-    if out := [each for each in view.paddocks if each.id in shut]:
-        names = listed([f"{each.name} ({shut[each.id]})" for each in out])
-        how = "A closure needs a last day within the budget for its paddock to come back."
-        notes += [f"Still shut at the end: {names}. {how}"]
-    return notes
+def _feeding(spans: list[Stretch], change: Balanced) -> BudgetFeeding | None:
+    if not round(change.change_kg):
+        return None
+    own = [spans[n] for n in change.window]
+    return BudgetFeeding(
+        date_from=own[0].start,
+        date_to=own[-1].end,
+        daily_change_kg=tenths(change.daily_kg),
+        rations=rations(own, change.daily_kg),
+    )
 
 
-def _pin_notes(view: View, spans: list[Stretch]) -> list[str]:
-    """Say whose supplement is pinned, since a change to the mob's record would then do nothing."""
-    pinned = {
-        pin.mob
-        for pin in view.pins
-        for span in spans
-        if pin.kind == "supplement" and holds(pin, span.start) and "supplement" not in span.entered
-    }
-    names = listed([mob for mob in spans[0].rations if mob in pinned])
-    text = f"Supplement is as pinned or tried for {names}, whatever the mob's record says."
-    return [text] if names else []
+def _chance_short(view: View, run: list[tuple[Array, Array]], least: float) -> float:
+    """Return the share of members that end under a cover, or run out of grass on the way."""
+    closings = np.array([closing for _, closing in run])
+    short = (closings[-1] < least) | (closings < bare_cover(view)).any(axis=0)
+    return round(float(short.mean()), 2)
 
 
 def _key_date(view: View) -> tuple[str | None, date]:
@@ -216,18 +210,21 @@ def _on(view: View, line: Points, day: date) -> int | None:
 
 def _actuals(view: View, line: Points) -> list[Actual]:
     """Return the plain average of each walk that took in most of the farm."""
-    areas = {paddock.id: paddock.area_ha for paddock in view.in_rotation}
     since = min([view.inputs.on - timedelta(USUAL_DAYS), *(day for day, _ in line)])
     walks: dict[date, dict[str, float]] = defaultdict(dict)
     for seen in sorted(each for each in view.inputs.observations if each.date >= since):
-        if seen.paddock_id in areas:
-            walks[seen.date][seen.paddock_id] = seen.value
+        walks[seen.date][seen.paddock_id] = seen.value
     actuals, latest = [], dict[str, float]()
+    whole = {paddock.id: paddock.area_ha for paddock in view.paddocks}
     for day, walk in walks.items():
-        latest |= walk
+        shut = shut_on(view.inputs.shut, day)
+        areas = {key: area_ha for key, area_ha in whole.items() if key not in shut} or whole
+        # A paddock that comes back has been cut since its last reading.
+        latest = {key: cover for key, cover in (latest | walk).items() if key in areas}
+        area_ha = sum(areas.values())
         # A farm that is walked in parts gets a figure once the parts add up.
-        if sum(map(areas.__getitem__, latest)) > MOST_OF_THE_FARM * sum(areas.values()):
-            target = _target(view, day, view.demand(day))
+        if walk.keys() & areas and sum(map(areas.__getitem__, latest)) > MOST_OF_THE_FARM * area_ha:
+            target = _target(view, day, demand_on(view.mobs, day, area_ha))
             actuals.append(
                 Actual(
                     date=day,

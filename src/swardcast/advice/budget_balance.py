@@ -1,26 +1,36 @@
-"""The change of supplement that brings a feed budget to its target.
+"""The change of supplement that brings a feed budget to its target, and keeps stock in grass.
 
 It is not simply the gap: supplement lowers demand, and a mid-season target falls with demand.
 Amounts are kg DM eaten, on the whole farm.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from scipy.optimize import brentq
 
 from swardcast.advice.budget_periods import Stretch, covers
 from swardcast.advice.budget_results import BudgetRation
-from swardcast.advice.feed import mobs_on
 from swardcast.advice.seasons import targets_on
 from swardcast.advice.view import View
+from swardcast.twin.members import Array
 
-SMALL_INTAKE_KG = 8  # under this, a tenth of a kilogram a day is too coarse over months
+SMALL_INTAKE_KG = 4  # under this, a tenth of a kilogram a day is too coarse over months
+IN_HAND_DAYS = 7  # default: the grazing that the advice leaves above the residual at the low point
+LEAST_FALL = 50  # for a farm that is at its residual already to run out [kg DM/ha]
 
 
 class Balanced(NamedTuple):
-    """The change in all, and the surplus or (negative) deficit that supplement cannot mend."""
+    """A change of supplement by the day, in the periods of `window`.
 
+    `change_kg` is that in all, with any more that is needed after them. `left_kg` is the surplus or
+    (negative) deficit at the end, which supplement does not mend.
+    """
+
+    window: range
+    daily_kg: float
     change_kg: float
     left_kg: float
 
@@ -30,57 +40,122 @@ def supplement_kg(periods: Sequence[Stretch]) -> float:
     return float(sum(each.rates["supplement"] * each.area_ha * each.days for each in periods))
 
 
+def bare_cover(view: View) -> float:
+    """Return the average cover under which stock have run out of grass."""
+    today = view.rotation.average_cover.value
+    return min(view.inputs.settings.residual_to_ground, today - LEAST_FALL)
+
+
+def first_bare(view: View, periods: Sequence[Stretch]) -> Stretch | None:
+    """Return the first period in which stock are likely to run out of grass."""
+    bare = zip(periods, _closings(view, periods) < bare_cover(view), strict=True)
+    return next((each for each, is_bare in bare if is_bare and each.demand), None)
+
+
 def balanced(view: View, periods: Sequence[Stretch]) -> Balanced:
-    """Find the same daily change for every period, between no supplement and no grazing.
+    """Find one daily change, between no supplement and no grazing.
 
-    A surplus at the end is no reason to run out on the way: no cut takes cover under the residual.
+    More is fed only from the period in which cover falls under target. A surplus at the end is no
+    reason to run out on the way, so the low point may ask for more than the end does.
     """
-
-    def headroom(daily_kg: float) -> float:
-        lowest = min(closing.mean() for _, closing in covers(view, _feeding(periods, daily_kg)))
-        return float(lowest - view.inputs.settings.residual_to_ground)
-
-    def surplus_kg(daily_kg: float) -> float:
-        *_, last = changed = _feeding(periods, daily_kg)
-        *_, (_, closing) = covers(view, changed)
-        target = targets_on(view.inputs.settings, last.end, last.demand).cover
-        return float(closing.mean() - target) * last.area_ha
-
-    least = -max(each.rates["supplement"] * each.area_ha for each in periods)
-    most = max(each.demand * each.area_ha for each in periods)
-    if headroom(least) < 0:
-        least = brentq(headroom, least, 0, xtol=0.001) if headroom(0) > 0 else 0
-    if (left_kg := surplus_kg(least)) >= 0:
-        daily_kg = least
-    elif (left_kg := surplus_kg(most)) <= 0:
-        daily_kg = most
-    else:
-        daily_kg, left_kg = brentq(surplus_kg, least, most, xtol=0.001), 0
-    return Balanced(supplement_kg(_feeding(periods, daily_kg)) - supplement_kg(periods), left_kg)
+    whole = range(len(periods))
+    under = _closings(view, periods) < _targets(view, periods)
+    window = whole[int(under.argmax()) :] if under[-1] else whole
+    daily_kg = _enough(_surplus_kg, view, periods, window)
+    if _surplus_kg(view, _feeding(periods, daily_kg, window)) < -1:
+        daily_kg = _enough(_surplus_kg, view, periods, window := whole)
+    if daily_kg < 0:
+        daily_kg = max(daily_kg, min(_enough(_in_hand, view, periods, window), 0))
+    fed = _feeding(periods, daily_kg, window)
+    if first_bare(view, fed):
+        (window, daily_kg, fed), *later = _through_low_points(view, periods)
+        fed = later[-1][-1] if later else fed
+    change_kg = supplement_kg(fed) - supplement_kg(periods)
+    return Balanced(window, daily_kg, change_kg, _surplus_kg(view, fed))
 
 
-def rations(view: View, periods: Sequence[Stretch], change_kg: float) -> list[BudgetRation]:
+def rations(periods: Sequence[Stretch], daily_kg: float) -> list[BudgetRation]:
     """Share a change among the mobs as the plan does: more by pasture eaten, less by that fed.
 
-    There are none if the mobs' rations are not what the budget feeds on every day.
+    There are none if the mobs and their rations are not what the budget has on every day.
     """
     now = periods[0].rations
     if any(each.rations != now or {"intake", "supplement"} & {*each.entered} for each in periods):
         return []
-    mobs = [mob for mob in mobs_on(view.mobs, view.inputs.on) if mob.mob in now]
-    weights = {m: m.intake_kg - now[m.mob] if change_kg > 0 else now[m.mob] for m in mobs}
-    total = sum(mob.head * weights[mob] for mob in mobs) * sum(each.days for each in periods)
+    weights = {mob: mob.intake_kg - kg if daily_kg > 0 else kg for mob, kg in now.items()}
+    total = sum(mob.head * weight for mob, weight in weights.items())
     found = []
-    for mob in mobs:
-        if change_kg and weights[mob]:
-            kg = max(0.0, now[mob.mob] + change_kg * weights[mob] / total)
+    for mob, weight in weights.items():
+        if daily_kg and weight:
+            kg = max(0.0, now[mob] + daily_kg * weight / total)
             kg = min(round(kg, 2 if mob.intake_kg < SMALL_INTAKE_KG else 1), mob.intake_kg)
-            found.append(BudgetRation(mob=mob.mob, kg_per_head=kg, now_kg=now[mob.mob]))
+            found.append(BudgetRation(mob=mob.mob, kg_per_head=kg, now_kg=now[mob]))
     return found
 
 
-def _feeding(periods: Sequence[Stretch], daily_kg: float) -> list[Stretch]:
-    def fed(each: Stretch) -> float:
-        return float(max(each.rates["supplement"] + min(daily_kg / each.area_ha, each.demand), 0))
+def _through_low_points(
+    view: View, periods: Sequence[Stretch]
+) -> Iterator[tuple[range, float, Sequence[Stretch]]]:
+    """Feed what reaches each low point in turn. Yield those periods, the change, and the budget."""
+    rest = range(len(periods))
+    while rest:
+        daily_kg = max(_enough(partial(_in_hand, first=rest.start), view, periods, rest), 0)
+        above = _above_floor(view, _feeding(periods, daily_kg, rest))[rest.start :]
+        window, rest = rest[: above.argmin() + 1], rest[above.argmin() + 1 :]
+        yield window, daily_kg, (periods := _feeding(periods, daily_kg, window))
 
-    return [each._replace(rates=each.rates | {"supplement": fed(each)}) for each in periods]
+
+def _enough(
+    measure: Callable[[View, Sequence[Stretch]], float],
+    view: View,
+    periods: Sequence[Stretch],
+    window: range,
+) -> float:
+    """Return the daily change that brings a measure to zero, or as near as supplement can."""
+
+    def measured(daily_kg: float) -> float:
+        return measure(view, _feeding(periods, daily_kg, window))
+
+    least = -max(periods[n].rates["supplement"] * periods[n].area_ha for n in window)
+    most = max(periods[n].demand * periods[n].area_ha for n in window)
+    if measured(least) >= 0:
+        return least
+    return most if measured(most) <= 0 else brentq(measured, least, most, xtol=0.001)
+
+
+def _surplus_kg(view: View, periods: Sequence[Stretch]) -> float:
+    above = _closings(view, periods)[-1] - _targets(view, periods[-1:])[0]
+    return float(above * periods[-1].area_ha)
+
+
+def _in_hand(view: View, periods: Sequence[Stretch], first: int = 0) -> float:
+    return float(_above_floor(view, periods)[first:].min())
+
+
+def _above_floor(view: View, periods: Sequence[Stretch]) -> Array:
+    """Return how far each period closes above the least to advise: for the last, its target."""
+    demand = np.array([each.demand for each in periods])
+    floor = view.inputs.settings.residual_to_ground + IN_HAND_DAYS * demand
+    targets = _targets(view, periods)
+    floor = np.minimum(floor, targets.clip(max=view.rotation.average_cover.value))
+    return _closings(view, periods) - np.append(floor[:-1], targets[-1])
+
+
+def _closings(view: View, periods: Sequence[Stretch]) -> Array:
+    return np.array([closing.mean() for _, closing in covers(view, periods)], float)
+
+
+def _targets(view: View, periods: Sequence[Stretch]) -> Array:
+    return np.array([targets_on(view.inputs.settings, p.end, p.demand).cover for p in periods])
+
+
+def _feeding(periods: Sequence[Stretch], daily_kg: float, window: range) -> list[Stretch]:
+    def fed(each: Stretch) -> Stretch:
+        if each.all_shut:
+            return each
+        more = min(daily_kg / each.area_ha, each.demand)
+        return each._replace(
+            rates=each.rates | {"supplement": max(each.rates["supplement"] + more, 0)}
+        )
+
+    return [fed(each) if n in window else each for n, each in enumerate(periods)]

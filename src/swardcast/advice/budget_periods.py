@@ -11,28 +11,31 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from swardcast.advice.ground import Ground
-from swardcast.advice.land import Land, Return
+from swardcast.advice.land import Land, Leaving, Return
 from swardcast.advice.view import View
+from swardcast.farm.records import Mob
 from swardcast.twin.members import Array
-from swardcast.twin.what_if import growth_ahead
 
 Figures = Mapping[date, Mapping[str, float]]
 Cover = TypeVar("Cover", float, Array)
 
 
 class Stretch(NamedTuple):
-    """A period's area and rates, and the paddocks that come `back` as it starts.
+    """A period's area and rates, and the paddocks that come `back` or are `gone` as it starts.
 
-    Growth is by member unless it is `entered`. `rations` is each mob's supplement per head.
+    Growth is by member unless it is `entered`. `rations` is the supplement per head of each mob at
+    pasture, which is its whole intake if the land is `all_shut`.
     """
 
     start: date
     end: date
     area_ha: float
     back: list[Return]
+    gone: list[Leaving]
+    all_shut: bool
     rates: dict[str, Any]
     entered: list[str]
-    rations: dict[str, float]
+    rations: dict[Mob, float]
 
     @property
     def days(self) -> int:
@@ -42,7 +45,7 @@ class Stretch(NamedTuple):
     @property
     def demand(self) -> float:
         """The pasture that is eaten."""
-        return float(max(self.rates["intake"] - self.rates["supplement"], 0))
+        return float(self.rates["intake"] - self.rates["supplement"])
 
 
 def closing_cover(
@@ -72,15 +75,23 @@ def stretches(view: View, until: date, entered: Figures) -> list[Stretch]:
     own = [entered.get(max((d for d in entered if d <= day), default=on), {}) for day in days]
     growth: Array = np.zeros((len(days), 1))
     if not all("growth" in figures for figures in own):
-        growth = growth_ahead(view.inputs, view.ensemble, view.rotation, len(days))
+        growth = view.growth_for_months(len(days))
     likely = np.array([own[n].get("growth", mean) for n, mean in enumerate(growth.mean(axis=1))])
     land, ground = Land(view, len(days)), Ground(view, likely)
-    mobs, back = ground.grazing_mobs, land.returns(likely)
-    rations = [{mob.mob: ground.supplement_kg(mob, n) for mob in mobs} for n in range(len(days))]
+    back, gone, baled_kg = land.returns(likely), land.leavings(), land.baled_kg(likely)
+    rations = [
+        {
+            mob: mob.intake_kg if land.all_shut[n] else ground.supplement_kg(mob, n)
+            for mob in mobs
+            if mob.head and mob.intake_kg and not mob.housed
+        }
+        for n, mobs in enumerate(view.mobs_ahead(days))
+    ]
+
+    moves = {each.day for each in back} | {each.day for each in gone}
 
     def is_start(n: int) -> bool:
-        moved = (land.in_rotation[n] != land.in_rotation[n - 1]).any()
-        return days[n].day == 1 or days[n] in entered or moved or rations[n] != rations[n - 1]
+        return days[n].day == 1 or days[n] in entered or n in moves or rations[n] != rations[n - 1]
 
     found = []
     for first, end in pairwise([0, *filter(is_start, range(1, len(days))), len(days)]):
@@ -90,17 +101,21 @@ def stretches(view: View, until: date, entered: Figures) -> list[Stretch]:
         usual = {
             "growth": growth[first:end].mean(axis=0),
             "nitrogen_growth": 0.0,
-            "intake": sum(mob.head * mob.intake_kg for mob in mobs) / area_ha,
-            "supplement": sum(mob.head * rations[first][mob.mob] for mob in mobs) / area_ha,
-            "silage": 0.0,
+            "intake": sum(mob.head * mob.intake_kg for mob in rations[first]) / area_ha,
+            "supplement": sum(mob.head * kg for mob, kg in rations[first].items()) / area_ha,
+            "silage": baled_kg[first:end].sum() / area_ha,
         }
+        rates: dict[str, Any] = usual | figures
+        rates["supplement"] = min(rates["supplement"], rates["intake"])
         found.append(
             Stretch(
                 start=days[first],
                 end=on + timedelta(end),
                 area_ha=area_ha,
                 back=[each for each in back if each.day == first],
-                rates=usual | figures,
+                gone=[each for each in gone if each.day == first],
+                all_shut=bool(land.all_shut[first]),
+                rates=rates,
                 entered=list(figures),
                 rations=rations[first],
             )
@@ -116,6 +131,7 @@ def covers(view: View, periods: Sequence[Stretch]) -> Iterator[tuple[Array, Arra
     used = view.inputs.settings.feed.utilisation
     for period in periods:
         brought_kg = sum(each.area_ha * (each.cover - closing) for each in period.back)
-        opening = closing + brought_kg / period.area_ha
+        taken_kg = sum(each.area_ha * each.above for each in period.gone)
+        opening = closing + (brought_kg - taken_kg) / period.area_ha
         closing = closing_cover(opening, period.days, **period.rates, utilisation=used)
         yield opening, closing

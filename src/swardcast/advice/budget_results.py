@@ -48,6 +48,18 @@ class BudgetRation(Part):
     now_kg: float
 
 
+class BudgetFeeding(Part):
+    """The supplement to eat on each day up to `date_to`, in kg DM more (or less) for all the stock.
+
+    `rations` gives that by mob, unless the budget's mobs or rations are entered or vary.
+    """
+
+    date_from: dt.date
+    date_to: dt.date
+    daily_change_kg: float
+    rations: list[BudgetRation]
+
+
 class LinePoint(Part):
     """A corner of the kept budget's line."""
 
@@ -109,8 +121,9 @@ class Budget(Result):
 
     `surplus_kg` is for `area_ha`, the land in rotation at the end, and negative in a deficit.
     `supplement_kg` is what the budget has the stock eat. `supplement_change_kg` more, or less if
-    negative, would end it on target, but for `surplus_left_kg`. `rations` gives that by mob, unless
-    the budget is on target or its rations are entered or vary. `offered_kg`, `bales` and `cost`
+    negative, would end it on target, but for `surplus_left_kg`. `feeding` says when and how, unless
+    the budget is on target. It is short, whatever its end, if stock are `out_of_grass_by` some day.
+    `offered_kg`, `bales` and `cost`
     are the extra supplement that would fill a deficit, waste included.
     `above_kept` is today's average cover less the kept line. `season` is the planner that is
     running or comes next.
@@ -130,7 +143,8 @@ class Budget(Result):
     supplement_kg: int
     supplement_change_kg: int
     surplus_left_kg: int
-    rations: list[BudgetRation]
+    feeding: BudgetFeeding | None
+    out_of_grass_by: dt.date | None
     offered_kg: int
     bales: float
     cost: float

@@ -6,7 +6,7 @@ from typing import Any
 
 from swardcast.advice.plan_results import Decisions, Pinned, Shut
 from swardcast.farm.decisions import last_day
-from swardcast.farm.paddocks import PaddockBook
+from swardcast.farm.paddocks import PaddockBook, name_order
 from swardcast.farm.records import Closure, Pin
 
 
@@ -19,6 +19,9 @@ def standing(
     def kind(pin: Pin) -> Any:
         return "no_bale" if pin.kind == "bale" and not pin.value else pin.kind
 
+    def order(span: Closure | Pin) -> Any:
+        return span.date_from, name_order(names.get(span.paddock_id, ""))
+
     return Decisions(
         shut=[
             Shut(
@@ -27,7 +30,7 @@ def standing(
                 date_from=span.date_from,
                 date_to=span.date_to,
             )
-            for span in closures
+            for span in sorted(closures, key=order)
             if last_day(span) >= on and span.paddock_id in names
         ],
         pins=[
@@ -39,7 +42,7 @@ def standing(
                 date_from=pin.date_from,
                 date_to=pin.date_to,
             )
-            for pin in pins
+            for pin in sorted(pins, key=order)
             if last_day(pin) >= on and (pin.paddock_id in names or not pin.paddock_id)
         ],
     )

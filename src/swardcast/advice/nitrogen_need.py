@@ -8,7 +8,6 @@ from datetime import date, timedelta
 import numpy as np
 
 from swardcast.advice.balance import LOOK_DAYS, RESERVE_DAYS, WEEK
-from swardcast.advice.feed import mobs_on
 from swardcast.advice.land import Land
 from swardcast.advice.nitrogen_results import Cause
 from swardcast.advice.response import WEEKS
@@ -16,7 +15,6 @@ from swardcast.advice.seasons import stages, targets_on
 from swardcast.advice.supplement import crop, offer
 from swardcast.advice.view import View
 from swardcast.twin.members import Array
-from swardcast.twin.what_if import growth_ahead
 
 LOOK_WEEKS = LOOK_DAYS // WEEK
 
@@ -25,18 +23,19 @@ def appetite(view: View, days: list[date], area_ha: Array) -> Array:
     """Return what stock at pasture would eat on each day, supplement included. [kg DM/ha/d]
 
     A herd that is housed for the winter goes out as the spring planner starts. Intakes that were
-    entered in the kept budget outrank today's mobs.
+    entered in the kept budget outrank the mobs'.
     """
     on = view.inputs.on
-    mobs = mobs_on(view.mobs, on)
-    kg = sum(mob.head * mob.intake_kg for mob in mobs if not mob.housed)
+    mobs = view.mobs_ahead(days)
+    kg = [sum(mob.head * mob.intake_kg for mob in each if not mob.housed) for each in mobs]
     coming = stages(view.inputs.settings.seasons, on)
-    turnout = on
-    if not kg and coming[0].season in ("winter", "spring"):
-        kg = sum(mob.head * mob.intake_kg for mob in mobs)
+    if not any(kg) and coming[0].season in ("winter", "spring"):
         turnout = next(stage.start for stage in coming if stage.season == "spring")
-    demand = np.array([kg if view.open_area_ha and day >= turnout else 0.0 for day in days])
-    demand = demand / area_ha
+        kg = [
+            sum(mob.head * mob.intake_kg for mob in each) * (day >= turnout)
+            for day, each in zip(days, mobs, strict=True)
+        ]
+    demand = np.array(kg) * bool(view.open_area_ha) / area_ha
     for period in view.budget:
         if period.intake is not None:
             demand[[period.date_from <= day < period.date_to for day in days]] = period.intake
@@ -74,7 +73,7 @@ class FeedGap:
         self._reserve = RESERVE_DAYS * demand * area_ha * self.known
         self._opening = np.zeros(len(members))
         if self.known:
-            growth = growth_ahead(inputs, view.ensemble, view.rotation, len(days))
+            growth = view.growth_for_months(len(days))
             line = [
                 targets_on(settings, day, float(eaten)).cover
                 for day, eaten in zip([inputs.on, *self.ends], [demand[0], *demand], strict=True)
@@ -87,6 +86,8 @@ class FeedGap:
             for back in land.returns(growth.mean(axis=1)):
                 week = back.day // WEEK
                 self._gains[week] += back.area_ha * (back.cover - line[week])
+            for leaving in land.leavings():
+                self._gains[leaving.day // WEEK] -= leaving.area_ha * leaving.above
             self._opening = np.maximum(members - line[0], 0) * view.open_area_ha
             self._reserve = np.maximum(self._reserve[:, None], self._opening)
         self._mown_kg = np.zeros(len(members))

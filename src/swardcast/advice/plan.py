@@ -68,7 +68,9 @@ def plan(view: View, days: int) -> results.Plan:
         balings=balings,
         shut=decisions.shut,
         pins=decisions.pins,
-        notes=list(dict.fromkeys(ground.notes + reasons.notes(view, mob_days))),
+        notes=list(
+            dict.fromkeys(ground.notes + reasons.notes(view, mob_days) + _unseen(view, days))
+        ),
         moves=_moves(schedule, stays, projection, leaves),
         mob_days=mob_days,
         days=projection.days,
@@ -97,6 +99,16 @@ def _verdict(view: View, ground: Ground, today: Feed | None) -> results.Verdict:
     if not ground.mobs:
         return "no mob"
     return "no stock out" if view.open_area_ha else "all shut"
+
+
+def _unseen(view: View, days: int) -> list[str]:
+    """Say what may have happened, or is going to, that the plan does not count."""
+    coming = [mob for mob in view.coming_mobs if (mob.date - view.inputs.on).days < days]
+    return view.uncut_notes + [
+        f"The record for {mob.mob} on {mob.date.day} {mob.date:%b} changes the plan only once "
+        "that day has come."
+        for mob in coming
+    ]
 
 
 def _by_name(ground: Ground) -> list[Mob]:

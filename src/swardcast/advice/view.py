@@ -1,6 +1,6 @@
 """The twin on one day, with what every piece of advice needs beside it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -14,14 +14,17 @@ from swardcast.advice.feed import demand_on, mobs_on
 from swardcast.advice.results import NO_VERDICT_DAYS, Standing, heading_of
 from swardcast.advice.seasons import Targets, targets_on
 from swardcast.errors import InputError
-from swardcast.farm.decisions import matter, shut_on
+from swardcast.farm.decisions import last_day, matter, shut_on
+from swardcast.farm.entries import listed
 from swardcast.farm.paddocks import PaddockOnDay
 from swardcast.farm.records import BudgetPeriod, Grazing, Mob, Observation, Pin, Strip
 from swardcast.sensing.history import SET_ASIDE, UNCALIBRATED
 from swardcast.twin.ensemble import VERDICTS, Ensemble
 from swardcast.twin.estimate import Estimate
 from swardcast.twin.inputs import Inputs
+from swardcast.twin.members import Array
 from swardcast.twin.run import draws_for
+from swardcast.twin.what_if import growth_ahead
 
 ROUND_DAYS = 14  # a sensor may take this long to get round the farm
 
@@ -65,6 +68,7 @@ class View:
     `pins` are the spans in force, and `budget` the last feed budget that was kept. On a farm with
     `sensors`, `walked` is the twin without any of them.
     `dismissed` holds the day and paddock of each fall that a person says was no grazing.
+    `coming_mobs` are the mobs' records that had been entered for later days.
     """
 
     name: str
@@ -78,6 +82,7 @@ class View:
     dismissed: Collection[tuple[date, str]] = ()
     strips: Sequence[Strip] = ()
     image_credit: str = ""
+    coming_mobs: Sequence[Mob] = ()
 
     @cached_property
     def paddocks(self) -> list[PaddockOnDay]:
@@ -174,6 +179,30 @@ class View:
         }
 
     @property
+    def uncut_notes(self) -> list[str]:
+        """A question on silage ground that has reopened, and not been cut, grazed or read since."""
+        inputs, ended = self.inputs, {}
+        for span in inputs.shut:
+            if span.reason == "silage" and 0 < (inputs.on - last_day(span)).days <= NO_VERDICT_DAYS:
+                ended[span.paddock_id] = span
+        if not ended:
+            return []
+        used = [(cut.paddock_id, cut.date) for cut in inputs.cuts]
+        used += [(grazing.paddock_id, grazing.date_out) for grazing in inputs.grazings]
+        seen = {key for key, day in used if key in ended and day > ended[key].date_from}
+        seen |= {
+            each.paddock_id
+            for each in inputs.observations
+            if each.paddock_id in ended and each.date > last_day(ended[each.paddock_id])
+        }
+        names = listed([p.name for p in self.in_rotation if p.id in ended and p.id not in seen])
+        text = (
+            f"Silage ground is open again with no cut recorded, so its crop counts as grazing: "
+            f"{names}. Record the cut, or shut it for longer."
+        )
+        return [text] if names else []
+
+    @property
     def heading(self) -> dict[str, Any]:
         """The fields that every result begins with."""
         return heading_of(self.name, self.inputs.on, self.inputs.settings)
@@ -188,6 +217,23 @@ class View:
     def demand(self, day: date) -> float | None:
         """Return a day's demand on today's open area: None with no mob or area. [kg DM/ha/d]"""
         return demand_on(self.mobs, day, self.open_area_ha)
+
+    def mobs_ahead(self, days: Iterable[date]) -> list[list[Mob]]:
+        """Return the mobs on today and on days to come."""
+        known = [*mobs_on(self.mobs, self.inputs.on), *self.coming_mobs]
+        return [mobs_on(known, day) for day in days]
+
+    def growth_for_months(self, days: int) -> Array:
+        """Return growth by day and member, as today's stock eat any surplus. [kg DM/ha/d]
+
+        A farm with a surplus is advised to feed nothing else, so supplement plays no part.
+        """
+        settings, on = self.inputs.settings, self.inputs.on
+        unfed = [mob._replace(supplement_kg=0) for mob in mobs_on(self.mobs, on)]
+        appetite = demand_on(unfed, on, self.open_area_ha) or 0
+        demand, target = appetite / settings.feed.utilisation, targets_on(settings, on, appetite)
+        twin = self.inputs, self.ensemble, self.rotation
+        return growth_ahead(*twin, days, demand=demand, target=target.cover)
 
     @cached_property
     def removal(self) -> float | None:
@@ -209,7 +255,8 @@ class View:
         fed = [Pin(on, "supplement", mob, "", on, None, kg) for mob, kg in supplement.items()]
         others = [pin for pin in self.pins if matter(pin) not in set(map(matter, fed))]
         earlier = [mob for mob in self.mobs if mob.date < on]
-        return replace(self, mobs=earlier + changed, pins=others + fed)
+        coming = [mob for mob in self.coming_mobs if mob.mob not in head]
+        return replace(self, mobs=earlier + changed, pins=others + fed, coming_mobs=coming)
 
     def shown(self, cover: float) -> int:
         """Return a cover to ground as a whole number on the farm's basis."""

@@ -109,6 +109,7 @@ def walked_view(folder: FarmFolder, on: date) -> View:
         )
         pins = pins_in_force(stored.read(records.Pin, until=on), inputs.cuts)
         budgets = stored.read(records.BudgetPeriod, until=on)
+        coming_mobs = stored.announced(records.Mob, on)
         strips = stored.read(records.Strip, until=on)
         image_credit = credit_on(stored, on)
         answers = stored.read(records.Dismissal, until=on)
@@ -125,6 +126,7 @@ def walked_view(folder: FarmFolder, on: date) -> View:
         dismissed=dismissed,
         strips=strips,
         image_credit=image_credit,
+        coming_mobs=coming_mobs,
     )
 
 

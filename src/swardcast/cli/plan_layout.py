@@ -6,6 +6,7 @@ from swardcast.advice.budget_results import Budget, Review, SeasonPlan
 from swardcast.advice.plan_results import Plan, WhatIf
 from swardcast.cli.layout import joined, said, table, title, wrapped
 from swardcast.report import plan_wording as words
+from swardcast.report.budget_wording import budget_verdict, season_verdict
 from swardcast.report.formats import counted, day
 from swardcast.report.plan_wording import FeedUnits
 from swardcast.report.wording import RANGES
@@ -93,16 +94,17 @@ def budget_text(budget: Budget, width: int) -> str:
         kept = f"The budget was last kept on {day(budget.kept_on, budget.date)}."
     if budget.above_kept is not None:
         gap = f"{units.farm_cover(abs(budget.above_kept))} {units.mass_unit}"
-        kept += f" Cover is {gap} {'under' if budget.above_kept < 0 else 'over'} its line today."
+        side = "under" if budget.above_kept < 0 else "over"
+        kept += f" Cover is {'on' if gap.startswith('0 ') else f'{gap} {side}'} its line today."
     return joined(
         [f"{title(budget)}: feed budget for {least}{units.ground(areas[-1])}"],
-        said(words.budget_verdict(budget), width),
+        said(budget_verdict(budget), width),
         [
             f"Covers in {units.cover_unit}, rates in {units.rate_unit}",
             *table([headings, *periods], "<" + ">" * (len(headings) - 1)),
         ],
         table([["Walk", "Cover", "Kept", "Target"], *walks], "<>>>") if walks else [],
-        said(words.season_verdict(budget.season), width) if budget.season else [],
+        said(season_verdict(budget.season), width) if budget.season else [],
         wrapped([kept, *budget.notes, budget.weather, RANGES, *budget.credits], width),
     )
 
@@ -124,7 +126,7 @@ def season_text(season: SeasonPlan, width: int) -> str:
     heading = ["Week", "Rotation", "A day", "Planned", "Grazed", "Target"]
     return joined(
         [f"{title(season)}: {units.ground(season.area_ha)}"],
-        said(words.season_verdict(season), width),
+        said(season_verdict(season), width),
         [
             f"Areas in {units.area_unit}, running totals; target cover in {units.cover_unit}",
             *table([heading, *weeks], "<>>>>>"),

@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -118,6 +118,13 @@ class Snapshot:
             ).fetchone()
             since = max(since, date.fromisoformat(found[0])) if found else since
         return [row for _, row in self._rows(kind, since, until, where, *equal.values())]
+
+    def announced(self, kind: type[Record], on: date) -> list[Record]:
+        """Return the rows that are dated after a day, but had been entered by then."""
+        where = "removed_by IS NULL AND added_by IN (SELECT id FROM changes WHERE made_at < ?)"
+        # Changes are timed in UTC, where it may be tomorrow already.
+        made_by = (on + timedelta(2)).isoformat()
+        return [row for _, row in self._rows(kind, on + timedelta(1), None, where, made_by)]
 
     def ever(self, kind: type[Record]) -> list[Record]:
         """Return the rows of one kind, with those that `undo` could bring back."""

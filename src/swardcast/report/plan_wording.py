@@ -1,9 +1,8 @@
-"""What the terminal and the pages say of a plan or a budget, in the farm's own units."""
+"""What the terminal and the pages say of a plan, in the farm's own units."""
 
 import datetime as dt
 from dataclasses import dataclass
 
-from swardcast.advice.budget_results import Budget, SeasonPlan
 from swardcast.advice.plan_results import (
     Baling,
     Break,
@@ -227,78 +226,3 @@ def days_feed(row: MobDay, units: FeedUnits) -> str:
     if not row.supplement_kg:
         return where.strip()
     return f"{where}Put out {units.feed(row.offered_kg)}"
-
-
-def budget_verdict(budget: Budget) -> Verdict:
-    """Say whether cover will meet its target, and what would fill the gap."""
-    units, when = FeedUnits.of(budget), day(budget.until, budget.date)
-    when += f", {budget.key_date}," if budget.key_date else ""
-    # Below zero the budget counts feed to be found, which is no cover that a farm can have.
-    low = "none" if budget.low < 0 else units.farm_cover(budget.low)
-    text = f"By {when} there is no grass left"
-    if budget.closing >= 0:
-        cover = f"{units.farm_cover(budget.closing)} {units.cover_unit}"
-        high = units.farm_cover(budget.high)
-        text = f"By {when} average cover comes to {cover} (range {low} to {high})"
-    if budget.verdict is None or budget.target_cover is None or budget.surplus_kg is None:
-        return Verdict("No target", f"{text}.")
-    unit = f" {units.cover_unit}" if budget.closing < 0 else ""
-    text += f", against a target of {units.farm_cover(budget.target_cover)}{unit}."
-    headline = budget.verdict.capitalize()
-    if budget.verdict == "long":
-        text += f" That is {units.feed(budget.surplus_kg)} to spare{_feed_less(budget, units)}"
-        headline += ": feed less" if budget.supplement_change_kg < 0 else ""
-    elif budget.verdict == "short":
-        text += f" That is {units.feed(-budget.surplus_kg)} short{_feed_more(budget, units)}"
-    text += f" As it stands, the chance of running short is {chance(budget.chance_short or 0)}."
-    return Verdict(headline, text)
-
-
-def _feed_less(budget: Budget, units: FeedUnits) -> str:
-    if not budget.supplement_kg:
-        return "."
-    text = f", while {units.feed(budget.supplement_kg)} of supplement is eaten."
-    if budget.supplement_change_kg < 0:
-        less = units.feed(-budget.supplement_change_kg)
-        text += f" Feed {less} less before making any silage. {_daily(budget, units)}"
-    if budget.surplus_left_kg <= 0:
-        return text
-    if budget.supplement_kg + budget.supplement_change_kg > 0:
-        return f"{text} With less, stock would run out of grass first: stop when the surplus comes."
-    return f"{text} With none fed, {units.feed(budget.surplus_left_kg)} is still to spare."
-
-
-def _feed_more(budget: Budget, units: FeedUnits) -> str:
-    fed = f", on top of the {units.feed(budget.supplement_kg)} of supplement in the budget"
-    text = fed * (budget.supplement_kg > 0) + "."
-    if budget.supplement_change_kg > 0:
-        text += (
-            f" Feed {units.feed(budget.supplement_change_kg)} more: "
-            f"{counted(budget.bales, 'bale')} after waste, or "
-            f"{money(budget.cost, budget.currency)}. {_daily(budget, units)}"
-        )
-    left = f" With no grazing at all, it is still {units.feed(-budget.surplus_left_kg)} short."
-    return text + left * (budget.surplus_left_kg < 0)
-
-
-def _daily(budget: Budget, units: FeedUnits) -> str:
-    """Say a change of supplement as it is entered: eaten, and by the day."""
-    change_kg = budget.supplement_change_kg / (budget.until - budget.date).days
-    by_mob = ", ".join(
-        f"{units.per_head(row.kg_per_head)} a head for {row.mob} (now {units.per_head(row.now_kg)})"
-        for row in budget.rations
-    )
-    whole = f"{units.feed(abs(change_kg))} {'more' if change_kg > 0 else 'less'}"
-    return f"On an average day, stock then eat {by_mob or whole}; the plan sets each week's ration."
-
-
-def season_verdict(season: SeasonPlan) -> Verdict:
-    """Say how grazing stands against a season's planner."""
-    units, name = FeedUnits.of(season), f"{season.season.capitalize()} planner"
-    if season.progress is None:
-        return Verdict(name, f"It starts on {day(season.date_from, season.date)}.")
-    return Verdict(
-        f"{name}: {season.progress}",
-        f"{units.ground(season.grazed_ha or 0)} grazed, of {units.ground(season.planned_ha or 0)} "
-        f"planned by now. Graze {units.ground(season.area_ha_per_day or 0)} a day.",
-    )

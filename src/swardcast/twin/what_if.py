@@ -48,18 +48,31 @@ def what_if(
         yield DayAhead(ensemble, average, growth)
 
 
-def growth_ahead(inputs: Inputs, ensemble: Ensemble, today: Estimate, days: int) -> Array:
+def growth_ahead(
+    inputs: Inputs,
+    ensemble: Ensemble,
+    today: Estimate,
+    days: int,
+    *,
+    demand: float = 0.0,
+    target: float = np.inf,
+) -> Array:
     """Return the farm's growth by day and member, if its cover is kept where it is. [kg DM/ha/d]
 
     A plan or a budget keeps cover from running up or down, so that is the growth for it to use.
+    But a `demand` above growth does eat a surplus, down to the `target` for average cover.
     """
     ensemble = deepcopy(replace(ensemble, checks=[]))
     stepper = Stepper(inputs, inputs.weather.ahead(inputs.on, days), draws_for(inputs))
     stepper.diary.removals.clear()
     covers, growth = ensemble.covers(), []
+    above = np.maximum(covers - inputs.settings.residual_to_ground, 0)
+    shares = above / max(today.farm_mean(above).mean(), 1)
+    surplus, eaten = max(today.average_cover.value - target, 0), 0.0
     for _ in range(days):
         growth.append(today.farm_mean(stepper.step(ensemble)))
-        ensemble.set_covers(covers)
+        eaten = min(max(eaten + demand - growth[-1].mean(), 0), surplus)
+        ensemble.set_covers(covers - np.float32(eaten) * shares)
     return np.array(growth)
 
 

@@ -17,7 +17,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 
-from swardcast.report import formats, plan_wording, wording
+from swardcast.report import budget_wording, formats, plan_wording, wording
 from swardcast.web.access import FarmVisit, is_owner
 from swardcast.web.words import without_commands
 
@@ -58,7 +58,13 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals.update(static=static_url, formats=formats, wording=wording, words=plan_wording)
+templates.globals.update(
+    static=static_url,
+    formats=formats,
+    wording=wording,
+    words=plan_wording,
+    budget_words=budget_wording,
+)
 _notices: OrderedDict[tuple[str, str], Notice] = OrderedDict()
 
 
