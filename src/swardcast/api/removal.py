@@ -20,10 +20,12 @@ def remove(
     to: Day | None = None,
     paddock: str | None = None,
     mob: str | None = None,
+    product: str | None = None,
 ) -> list[str]:
     """Remove the records of a day, or of `date` to `to`, and return a line for each.
 
-    `paddock` and `mob` narrow the choice. A grazing goes by its date in. `undo` brings them back.
+    `paddock`, `mob` and a fertiliser's `product` narrow the choice. A grazing goes by its date in.
+    `undo` brings them back.
     """
     if kind not in RECORDS:
         raise InputError(f"{kind!r} cannot be removed here. Choose from {', '.join(RECORDS)}.")
@@ -31,8 +33,10 @@ def remove(
     if last < first:
         raise InputError(f"The last day, {last}, is before the first, {first}. Change them round.")
     fields = RECORDS[kind]._fields
-    for option, field, value in ("paddock", "paddock_id", paddock), ("mob", "mob", mob):
+    names = {"mob": mob, "product": product}
+    for field, value in ({"paddock_id": paddock} | names).items():
         if value is not None and field not in fields:
+            option = field.removesuffix("_id")
             raise InputError(f"--{option} does not apply to {kind}. Leave it out.")
     when = f"on {first}" if first == last else f"from {first} to {last}"
     with folder.store.change(f"removal of {kind} {when}") as change:
@@ -41,8 +45,9 @@ def remove(
         if paddock is not None:
             wanted = matcher.find(paddock, first)
             rows = [row for row in rows if row.paddock_id == wanted]
-        if mob is not None:
-            rows = [row for row in rows if row.mob.casefold() == as_text(mob).casefold()]
+        for field, name in names.items():
+            if name is not None:
+                rows = [r for r in rows if getattr(r, field).casefold() == as_text(name).casefold()]
         if not rows:
             raise InputError(
                 f"The farm has no such {kind} {when}. `swardcast export` lists what it has."

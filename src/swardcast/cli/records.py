@@ -121,13 +121,14 @@ def remove(
     to: Annotated[str | None, option("DATE", "The last day, to remove several.")] = None,
     paddock: Annotated[str | None, option("NAME", "Only this paddock's.")] = None,
     mob: Annotated[str | None, option("NAME", "Only this mob's.")] = None,
+    product: Annotated[str | None, option("NAME", "Only this fertiliser.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Take wrong records out. `undo` brings them back."""
     from swardcast.api import removal
 
     lines = removal.remove(
-        FarmFolder.existing(farm), kind, date=date, to=to, paddock=paddock, mob=mob
+        FarmFolder.existing(farm), kind, date=date, to=to, paddock=paddock, mob=mob, product=product
     )
     if as_json:
         print_json({"kind": kind, "removed": lines})

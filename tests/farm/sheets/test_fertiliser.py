@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from spreadsheets import add_text, everything, new_farm, stored
 
 from swardcast import Farm, InputError
+from swardcast.api.removal import remove
 from swardcast.farm.products import product_named
 from swardcast.farm.records import Fertiliser, Strip
 
@@ -106,6 +107,15 @@ def test_another_product_is_kept_and_a_changed_amount_replaces(farm, first, seco
     for _ in range(2):
         found = add_row(farm, "product,rate,kg_n_ha", second)
         assert [row.kg_n_ha for row in found] == kg_n_ha
+
+
+def test_one_product_of_a_day_is_removed(farm):
+    add_row(farm, "product,rate", "urea,100")
+    add_row(farm, "product,rate", "DAP,50")
+    assert len(remove(farm, "fertiliser", date=DAY, product="dap")) == 1
+    assert [row.kg_n_ha for row in stored(farm, Fertiliser)] == [46]
+    with pytest.raises(InputError, match="--product does not apply to walks"):
+        remove(farm, "walks", date=DAY, product="urea")
 
 
 @pytest.mark.parametrize(
