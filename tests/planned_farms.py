@@ -1,6 +1,8 @@
 """Farms with a mob and a walk, ready to be planned."""
 
 import datetime as dt
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,13 @@ def add_walk(farm, covers, on=TODAY):
 def add_mobs(farm, mobs, on=TODAY, **columns):
     table = pd.DataFrame({"mob": list(mobs), "head": list(mobs.values()), "intake_kg": 18})
     farm.add("mobs", table.assign(date=on, **columns))
+
+
+def announce_mobs(farm, mobs, on, **columns):
+    """Enter mobs for a later day, as if the clock said `TODAY`."""
+    add_mobs(farm, mobs, on, **columns)
+    with closing(sqlite3.connect(farm.path / "farm.sqlite")) as store, store:
+        store.execute("UPDATE changes SET made_at = ?", [f"{TODAY}T00:00:00+00:00"])
 
 
 def add_grazing(farm, paddock, first, last, mob=""):

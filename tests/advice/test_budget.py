@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from planned_farms import (
     add_grazing,
     add_mobs,
     add_walk,
+    announce_mobs,
     later,
     planned_farm,
     set_settings,
@@ -353,14 +354,12 @@ def test_a_past_walk_keeps_its_average_when_silage_ground_comes_back(tmp_path):
 
 
 def test_a_mob_that_is_entered_ahead_changes_on_its_day(tmp_path):
-    today = date.today()
-    farm = planned_farm(tmp_path / "f", mobs={"Cows": 260}, on=today)
-    before = farm.nitrogen(today).need.deficit_kg
-    add_mobs(farm, {"Cows": 20}, today + timedelta(5))
-    table = farm.budget(today, today + timedelta(20)).periods
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 260})
+    before = farm.nitrogen(TODAY).need.deficit_kg
+    announce_mobs(farm, {"Cows": 20}, later(5))
+    table = farm.budget(TODAY, later(20)).periods
     assert table.groupby("intake")["days"].sum().to_dict() == {117: 5, 9: 15}
-    assert farm.nitrogen(today).need.deficit_kg < before / 2
-    assert any("changes the plan only once" in note for note in farm.plan(today).notes)
+    assert farm.nitrogen(TODAY).need.deficit_kg < before / 2
 
 
 def test_a_past_budget_does_not_know_of_later_mobs(tmp_path):

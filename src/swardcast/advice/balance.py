@@ -48,21 +48,23 @@ def beyond(gap: float, margin: float) -> float:
     return float(max(min(gap, (gap - margin) * FULL_RESPONSE / (FULL_RESPONSE - 1)), 0))
 
 
+def is_decided_on(ground: Ground, day: int) -> bool:
+    """Return whether feed is decided afresh: as each week starts, and when a mob changes."""
+    return day % WEEK == 0 or ground.grazing[day] != ground.grazing[day - 1]
+
+
 class Balance:
     """The outlook from one day of a plan, if the mobs go on being fed as they are."""
 
     def __init__(self, ground: Ground, start: int) -> None:
         self.ground, self.start = ground, start
         self.days = range(start, start + LOOK_DAYS + 1)
-        self.free = [
-            mob
-            for mob in ground.grazing_mobs
-            if any((mob.mob, day) not in ground.pinned_supplement for day in self.days[:WEEK])
-        ]
+        self.lasts = next(n for n in range(1, WEEK + 1) if is_decided_on(ground, start + n))
+        self.free = self._free(start)
         self.areas = np.array([ground.in_rotation(day) * ground.area_ha for day in self.days])
         self.area_ha = self.areas.sum(axis=1)
         self.pasture = np.array([self._pasture(day) for day in self.days])
-        self.fed = sum(mob.head * min(mob.supplement_kg, mob.intake_kg) for mob in self.free)
+        self.fed = self._fed(start)
         average = ground.view.rotation.average_cover
         demand = (self.pasture[0] + self.fed) / self.area_ha[0]
         self.reserve = RESERVE_DAYS * demand
@@ -96,17 +98,18 @@ class Balance:
         """
         outlook, area_ha = self.outlook(), self.area_ha[-1]
         now, target = outlook[0], self.targets(LOOK_DAYS).cover
-        ceiling = self.targets(LOOK_DAYS, self.fed).cover
+        ceiling = self._unfed_targets(LOOK_DAYS).cover
         short = beyond(max(target, min(now, ceiling)) - outlook[-1], self.margin)
         long = beyond(outlook[-1] - ceiling - self.reserve, self.margin)
         more = min(daily_shortfall(long - short, area_ha, LOOK_DAYS), self.fed)
         # However deep the deficit, the mobs keep part of what grows, and rebuilding takes longer.
         kept = KEPT_FOR_STOCK * self.ground.growth[self.days[:-1]].mean() * area_ha
-        more = max(more, min(kept - self.pasture[:WEEK].mean(), 0))
+        pasture = self.pasture[: self.lasts].mean()
+        more = max(more, min(kept - pasture, 0))
         why: Why = "surplus" if long else "rebuild" if now < target - self.margin else "falling"
         if self.start in self.ground.pinned_rotation:
             more = max(more, 0)  # the pinned area decides how much pasture there is
-        if (allowed := self._allowed(now) - self.pasture[:WEEK].mean()) < more:
+        if (allowed := self._allowed(now) - pasture) < more:
             more, why = allowed, "rotation"
         rations = self._rations(more)
         if may_bale and long and more >= self.fed:
@@ -115,7 +118,18 @@ class Balance:
 
     def _pasture(self, day: int) -> float:
         fed = self.ground.supplement_kg
-        return sum(mob.head * (mob.intake_kg - fed(mob, day)) for mob in self.ground.grazing_mobs)
+        return sum(mob.head * (mob.intake_kg - fed(mob, day)) for mob in self.ground.grazing[day])
+
+    def _free(self, day: int) -> list[Mob]:
+        """Return the mobs whose supplement is the plan's to set."""
+        pinned, days = self.ground.pinned_supplement, self.days[: self.lasts]
+        return [m for m in self.ground.grazing[day] if any((m.mob, n) not in pinned for n in days)]
+
+    def _fed(self, day: int) -> float:
+        return sum(mob.head * min(mob.supplement_kg, mob.intake_kg) for mob in self._free(day))
+
+    def _unfed_targets(self, at: int) -> Targets:
+        return self.targets(at, self._fed(self.days[at]))
 
     def _allowed(self, now: float) -> float:
         """Return the pasture in the area that the rotation allows each day."""
@@ -174,7 +188,7 @@ class Balance:
         leave the stock the rank ones.
         """
         ground, day = self.ground, self.start + 1
-        targets = [self.targets(at, self.fed) for at in range(1, LOOK_DAYS + 1)]
+        targets = [self._unfed_targets(at) for at in range(1, LOOK_DAYS + 1)]
         if targets[0].season:
             return
         above = self.outlook(more_pasture)[1:] - [each.cover for each in targets]

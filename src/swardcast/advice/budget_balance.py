@@ -149,7 +149,7 @@ def _targets(view: View, periods: Sequence[Stretch]) -> Array:
     return np.array([targets_on(view.inputs.settings, p.end, p.demand).cover for p in periods])
 
 
-def _feeding(periods: Sequence[Stretch], daily_kg: float, window: range) -> list[Stretch]:
+def _feeding(periods: Sequence[Stretch], daily_kg: float, window: range) -> Sequence[Stretch]:
     def fed(each: Stretch) -> Stretch:
         if each.all_shut:
             return each

@@ -36,9 +36,7 @@ def stock_notes(view: View, spans: Sequence[Stretch]) -> list[str]:
         notes.append("No mob has been entered, so nothing is eaten unless you give an intake.")
     if housed := [mob.mob for mob in mobs if mob.housed and mob.head]:
         notes.append(f"Housed, so not counted until a record turns them out: {listed(housed)}.")
-    if coming := [mob for mob in view.coming_mobs if mob.date < spans[-1].end]:
-        names = listed([f"{mob.mob} on {mob.date.day} {mob.date:%b}" for mob in coming])
-        notes.append(f"Mobs change as entered: {names}.")
+    notes += view.mob_notes(spans[-1].end)
     if any("intake" in span.entered and span.rates["intake"] and not span.demand for span in spans):
         notes.append("Intake includes supplement. Where that is all of it, no pasture is eaten.")
     if (used := view.inputs.settings.feed.utilisation) < 1:

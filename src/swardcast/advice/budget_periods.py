@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from swardcast.advice.feed import by_name
 from swardcast.advice.ground import Ground
 from swardcast.advice.land import Land, Leaving, Return
 from swardcast.advice.view import View
@@ -82,10 +83,9 @@ def stretches(view: View, until: date, entered: Figures) -> list[Stretch]:
     rations = [
         {
             mob: mob.intake_kg if land.all_shut[n] else ground.supplement_kg(mob, n)
-            for mob in mobs
-            if mob.head and mob.intake_kg and not mob.housed
+            for mob in by_name(mobs)
         }
-        for n, mobs in enumerate(view.mobs_ahead(days))
+        for n, mobs in enumerate(ground.grazing[:-1])
     ]
 
     moves = {each.day for each in back} | {each.day for each in gone}

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from swardcast.errors import InputError
 from swardcast.farm.entries import listed, tidy
+from swardcast.farm.paddocks import name_order
 from swardcast.farm.records import Mob
 
 
@@ -18,17 +19,22 @@ def mobs_on(mobs: Iterable[Mob], on: dt.date) -> list[Mob]:
     return [latest[name] for name in sorted(latest)]
 
 
+def by_name(mobs: Iterable[Mob]) -> list[Mob]:
+    """Return mobs in the order in which they are listed."""
+    return sorted(mobs, key=lambda mob: name_order(mob.mob))
+
+
 def mob_named(mobs: Iterable[Mob], name: str | None) -> Mob:
     """Return the mob that a name means, in any letter case. A farm's only mob needs none."""
-    by_name = {mob.mob.casefold(): mob for mob in mobs}
-    if not by_name:
+    named = {mob.mob.casefold(): mob for mob in mobs}
+    if not named:
         raise InputError("The farm has no mob on that day. Enter one first.")
-    if not name and len(by_name) == 1:
-        return next(iter(by_name.values()))
-    if found := by_name.get(tidy(name or "").casefold()):
+    if not name and len(named) == 1:
+        return next(iter(named.values()))
+    if found := named.get(tidy(name or "").casefold()):
         return found
     cause = f"The farm has no mob {name!r}" if name else "The mob is not named"
-    raise InputError(f"{cause}. Choose from {listed([mob.mob for mob in by_name.values()])}.")
+    raise InputError(f"{cause}. Choose from {listed([mob.mob for mob in named.values()])}.")
 
 
 def pasture_intake(mob: Mob) -> float:

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from swardcast.advice.feed import mobs_on
 from swardcast.advice.seasons import stages
 from swardcast.advice.view import View
 from swardcast.farm.decisions import last_day
@@ -18,6 +17,7 @@ from swardcast.twin.members import Array
 
 LEAST_CROP = 500.0  # default: no mower goes out for less [kg DM/ha]
 SAVED_DAYS = 21  # a pinned paddock is rested this long beforehand
+NOT_OUT = "is not followed: they are not at pasture."
 
 
 class Fixed(NamedTuple):
@@ -42,7 +42,8 @@ class Ground:
 
     `growth[day]` is the farm's growth from that day to the next. `shut` paddocks are out of the
     rotation. Stock are also kept off `held` ones, which wait for the mower, and `wanted` ones,
-    which a pin or a record gives to a mob on that day or soon after.
+    which a pin or a record gives to a mob on that day or soon after. `mobs[day]` has the largest
+    first, and `grazing[day]` those of them that are at pasture.
     """
 
     def __init__(self, view: View, growth: Array) -> None:
@@ -56,11 +57,13 @@ class Ground:
         cut_to = self.settings.feed.cutting_residual
         offset = self.settings.cover.basis_offset
         self.cutting_residual = self.residual if cut_to is None else cut_to + offset
-        self.mobs = [mob for mob in mobs_on(view.mobs, view.inputs.on) if mob.head]
-        self.mobs.sort(key=lambda mob: -mob.head * mob.intake_kg)
-        self.grazing_mobs = [mob for mob in self.mobs if not mob.housed and mob.intake_kg]
 
         self.days = len(growth) + 1
+        self.mobs = [
+            sorted((mob for mob in mobs if mob.head), key=lambda mob: -mob.head * mob.intake_kg)
+            for mobs in view.mobs_ahead(map(self.date, range(self.days)))
+        ]
+        self.grazing = [[m for m in mobs if m.intake_kg and not m.housed] for mobs in self.mobs]
         shape = (self.days, len(self.rows))
         self.shut, self.held, self.no_bale, self.wanted = np.zeros((4, *shape), bool)
         self.mowings: list[Mowing] = []
@@ -110,6 +113,9 @@ class Ground:
         """Return what a mob is fed per head by its pin, or else by its record."""
         return min(self.pinned_supplement.get((mob.mob, day), mob.supplement_kg), mob.intake_kg)
 
+    def _at_pasture(self, mob: str, days: range) -> bool:
+        return any(each.mob == mob for day in days for each in self.grazing[day])
+
     def _days(self, span: Closure | Pin) -> range:
         first, last = ((day - self.date(0)).days for day in (span.date_from, last_day(span)))
         return range(max(first, 0), min(last + 1, self.days))
@@ -133,7 +139,7 @@ class Ground:
         going_on = [g for g in self.view.inputs.grazings if g.date_out >= on]
         going_on = [g for g in going_on if g.paddock_id in self.rows]
         named = {grazing.mob for grazing in going_on}
-        others = [mob.mob for mob in self.grazing_mobs if mob.mob not in named]
+        others = [mob.mob for mob in self.grazing[0] if mob.mob not in named]
         unnamed: Iterator[str] = iter(others * len(going_on))
         for grazing in going_on:
             mob, row = grazing.mob or next(unnamed, ""), self.rows[grazing.paddock_id]
@@ -146,6 +152,8 @@ class Ground:
             self.pinned_rotation |= dict.fromkeys(days, pin.value or 0)
         elif pin.kind == "supplement":
             self.pinned_supplement |= {(pin.mob, day): pin.value or 0 for day in days}
+            if days and not self._at_pasture(pin.mob, days):
+                self.notes.append(f"The supplement for {pin.mob} {NOT_OUT}")
         elif not days:
             return
         elif row is None:
@@ -157,8 +165,8 @@ class Ground:
             self._read_bale_pin(pin, days, row)
 
     def _read_graze_pin(self, pin: Pin, days: range, row: int) -> None:
-        if pin.mob not in (mob.mob for mob in self.grazing_mobs):
-            self.notes.append(f"The pin for {pin.mob} is not followed: they are not at pasture.")
+        if not self._at_pasture(pin.mob, days):
+            self.notes.append(f"The pin for {pin.mob} {NOT_OUT}")
             return
         # Today's record says what has happened, whatever was pinned.
         days = days[1:] if 0 in days and self.fixed.get((pin.mob, 0)) else days

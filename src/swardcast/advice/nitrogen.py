@@ -163,8 +163,9 @@ def _need(view: View, gap: FeedGap) -> results.Need | None:
     deficit = Ranged.of(gap.bought.sum(axis=0))
     days = (gap.ends[-1] - view.inputs.on).days
     ground = Ground(view, np.zeros(days))
-    mobs = ground.grazing_mobs
-    fed_kg = sum(mob.head * ground.supplement_kg(mob, day) for mob in mobs for day in range(days))
+    fed_kg = sum(
+        m.head * ground.supplement_kg(m, n) for n in range(days) for m in ground.grazing[n]
+    )
     return results.Need(
         until=gap.ends[-1],
         deficit_kg=round(deficit.value),

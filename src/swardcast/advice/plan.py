@@ -11,6 +11,7 @@ from swardcast.advice import reasons
 from swardcast.advice.allocation import regrowth_days
 from swardcast.advice.balance import LOOK_DAYS, WEEK
 from swardcast.advice.decisions import standing
+from swardcast.advice.feed import by_name
 from swardcast.advice.ground import Ground
 from swardcast.advice.projection import Leaves, Projection
 from swardcast.advice.results import Feed
@@ -28,21 +29,25 @@ M2_PER_HA = 10_000
 def plan(view: View, days: int) -> results.Plan:
     """Return the plan for `days` days, starting today. Its first week is the same for any."""
     inputs, settings, today = view.inputs, view.inputs.settings, feed(view)
-    seen = growth_ahead(inputs, view.ensemble, view.rotation, max(days, LOOK_DAYS)).mean(axis=1)
+    # A mob that changes in the first week is fed by the fortnight after that.
+    least = LOOK_DAYS + WEEK * bool(view.coming_mobs)
+    seen = growth_ahead(inputs, view.ensemble, view.rotation, max(days, least)).mean(axis=1)
     # A later week looks past the plan's end, where the last week's growth stands in.
     ground = Ground(view, np.append(seen, [seen[-WEEK:].mean()] * LOOK_DAYS))
     verdict = _verdict(view, ground, today)
     if verdict == "no walk":
-        ground.grazing_mobs = []
+        ground.grazing = [[]] * ground.days
     schedule = Schedule(ground, days, long=verdict == "long")
     stays = [stay for stay in schedule.stays if stay.taken]
     projection, leaves = Projection(ground, schedule), Leaves(view, days)
 
-    supplements = [row for mob in _by_name(ground) for row in _supplements(schedule, mob)]
+    names = sorted({mob.mob for mobs in ground.mobs[:days] for mob in mobs}, key=name_order)
+    supplements = [row for name in names for row in _supplements(schedule, name)]
     balings = _balings(schedule)
     action, reason = reasons.headline(verdict, schedule, supplements, balings)
     mob_days = _mob_days(schedule, stays)
     decisions = standing(inputs.shut, view.pins, inputs.book, inputs.on)
+    notes = ground.notes + reasons.notes(view, mob_days) + view.uncut_notes
     return results.Plan(
         **view.heading,
         **view.weather_note,
@@ -68,9 +73,7 @@ def plan(view: View, days: int) -> results.Plan:
         balings=balings,
         shut=decisions.shut,
         pins=decisions.pins,
-        notes=list(
-            dict.fromkeys(ground.notes + reasons.notes(view, mob_days) + _unseen(view, days))
-        ),
+        notes=list(dict.fromkeys(notes + view.mob_notes(ground.date(days)))),
         moves=_moves(schedule, stays, projection, leaves),
         mob_days=mob_days,
         days=projection.days,
@@ -96,23 +99,9 @@ def _verdict(view: View, ground: Ground, today: Feed | None) -> results.Verdict:
         return "no walk"
     if today:
         return today.verdict
-    if not ground.mobs:
+    if not ground.mobs[0] and not view.coming_mobs:
         return "no mob"
     return "no stock out" if view.open_area_ha else "all shut"
-
-
-def _unseen(view: View, days: int) -> list[str]:
-    """Say what may have happened, or is going to, that the plan does not count."""
-    coming = [mob for mob in view.coming_mobs if (mob.date - view.inputs.on).days < days]
-    return view.uncut_notes + [
-        f"The record for {mob.mob} on {mob.date.day} {mob.date:%b} changes the plan only once "
-        "that day has come."
-        for mob in coming
-    ]
-
-
-def _by_name(ground: Ground) -> list[Mob]:
-    return sorted(ground.mobs, key=lambda mob: name_order(mob.mob))
 
 
 def _moves(
@@ -197,22 +186,23 @@ def _mob_days(schedule: Schedule, stays: list[Stay]) -> list[results.MobDay]:
             offered_kg=round(offer(mob.head * ration.supplement_kg, feed).offered_kg),
         )
         for day in range(len(schedule.removed))
-        for mob in _by_name(ground)
+        for mob in by_name(ground.mobs[day])
         if (ration := _ration(schedule, mob, day))
     ]
 
 
-def _supplements(schedule: Schedule, mob: Mob) -> list[results.Supplement]:
+def _supplements(schedule: Schedule, name: str) -> list[results.Supplement]:
     """Return a mob's runs of days on one ration, leaving out those with none fed or recorded."""
     ground, rows = schedule.ground, []
 
     def fed(day: int) -> Any:
-        ration = _ration(schedule, mob, day)
-        return ration[1:] if ration else (0, None)
+        mob = next((each for each in ground.mobs[day] if each.mob == name), None)
+        ration = mob and _ration(schedule, mob, day)
+        return (mob, *ration[1:]) if ration else (None, 0, None)
 
-    for (kg, why), run in groupby(range(len(schedule.removed)), key=fed):
-        days, daily = list(run), offer(mob.head * kg, ground.settings.feed)
-        if why and (kg or mob.supplement_kg or why == "pinned"):
+    for (mob, kg, why), run in groupby(range(len(schedule.removed)), key=fed):
+        if mob and (kg or mob.supplement_kg or why == "pinned"):
+            days, daily = list(run), offer(mob.head * kg, ground.settings.feed)
             rows.append(
                 results.Supplement(
                     mob=mob.mob,

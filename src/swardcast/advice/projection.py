@@ -37,7 +37,7 @@ class Projection:
             self._area_ha = float(areas.sum())
             self._members = areas @ self._covers[-1] / self._area_ha
             eaten_kg = usual_kg = 0.0
-            for mob in ground.grazing_mobs:
+            for mob in ground.grazing[day]:
                 ration, usual = schedule.rations[mob.mob, day], ground.supplement_kg(mob, day)
                 eaten_kg += mob.head * ration.pasture_kg
                 usual_kg += mob.head * (mob.intake_kg - usual)

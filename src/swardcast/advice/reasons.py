@@ -53,8 +53,10 @@ def headline(
     more = [row for row in changes if row.kg_per_head > row.recorded_kg]
     less = [row for row in changes if row.kg_per_head < row.recorded_kg]
     cuts = [row for row in balings if row.date < end and row.source == "plan"]
-    if verdict in ("no walk", "no mob") or not (more or less or verdict in _CARRY_ON):
-        return "none", _NOTHING_TO_PLAN[verdict]
+    if verdict == "no stock out" and schedule.rations:
+        return "none", "No stock are out yet. Their moves start on the day that you entered."
+    if verdict not in _CARRY_ON:
+        return "feed more" if more else "none", _NOTHING_TO_PLAN[verdict]
     for action, rows in ("feed more", more), ("bale", cuts), ("feed less", less):
         if rows:
             return action, rows[0].reason

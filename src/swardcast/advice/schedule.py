@@ -1,12 +1,13 @@
 """Sending each mob round the paddocks, a day at a time. Covers are kg DM/ha to ground."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from swardcast.advice.allocation import break_area, days_in_paddock
-from swardcast.advice.balance import WEEK, Balance, Week, rounded_ration
+from swardcast.advice.balance import WEEK, Balance, Week, is_decided_on, rounded_ration
 from swardcast.advice.ground import Fixed, Ground
 from swardcast.farm.records import Mob
 
@@ -62,15 +63,15 @@ class Schedule:
     def __init__(self, ground: Ground, days: int, *, long: bool) -> None:
         self.ground = ground
         self.stays: list[Stay] = []
-        self.weeks: list[Week] = []
+        self._week = Week({}, "steady")
         self.rations: dict[tuple[str, int], Ration] = {}
         self.removed = np.zeros((days, len(ground.cover)))  # by stock [kg DM/ha]
         self.cut_covers: dict[tuple[int, int], float] = {}
-        self._current: dict[str, list[Stay]] = {mob.mob: [] for mob in ground.grazing_mobs}
+        self._current: dict[str, list[Stay]] = defaultdict(list)
         for day in range(days):
-            if day % WEEK == 0 and ground.grazing_mobs:
+            if ground.grazing[day] and is_decided_on(ground, day):
                 # This week's baling waits for a surplus that `status` sees too.
-                self.weeks.append(Balance(ground, day).decide(may_bale=long or day > 0))
+                self._week = Balance(ground, day).decide(may_bale=long or day >= WEEK)
             self._mow(day)
             self._graze(day)
             ground.cover += ground.growth[day]
@@ -82,9 +83,12 @@ class Schedule:
             ground.cover[row] = min(ground.cover[row], ground.cutting_residual)
 
     def _graze(self, day: int) -> None:
-        ground, week = self.ground, self.weeks[-1] if self.weeks else Week({}, "steady")
+        ground, week = self.ground, self._week
+        for name in self._current.keys() - {mob.mob for mob in ground.grazing[day]}:
+            for stay in list(self._current[name]):
+                self._leave(stay)
         fed, why = dict[Mob, float](), dict[Mob, str]()
-        for mob in ground.grazing_mobs:
+        for mob in ground.grazing[day]:
             pinned = (mob.mob, day) in ground.pinned_supplement
             changed = not pinned and mob.mob in week.supplement_kg
             fed[mob] = week.supplement_kg[mob.mob] if changed else ground.supplement_kg(mob, day)
@@ -148,7 +152,7 @@ class Schedule:
         """Open the paddock with the highest cover, if any is worth grazing."""
         ground = self.ground
         # Only where there are too few paddocks to rotate do mobs share one, or nibble regrowth.
-        crowded = (~ground.shut[day]).sum() <= len(ground.grazing_mobs)
+        crowded = (~ground.shut[day]).sum() <= len(ground.grazing[day])
         least = ground.residual + (1 if crowded else WORTH_GRAZING)
         usable = ground.grazeable(day) & (ground.cover >= least)
         free = usable & ~ground.occupied & (self.removed[day] == 0)

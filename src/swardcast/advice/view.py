@@ -223,6 +223,12 @@ class View:
         known = [*mobs_on(self.mobs, self.inputs.on), *self.coming_mobs]
         return [mobs_on(known, day) for day in days]
 
+    def mob_notes(self, end: date) -> list[str]:
+        """Return a note of the mobs' records that take effect after today and before `end`."""
+        coming = [mob for mob in self.coming_mobs if mob.date < end]
+        names = listed([f"{mob.mob} on {mob.date.day} {mob.date:%b}" for mob in coming])
+        return [f"Mobs change as entered: {names}."] if coming else []
+
     def growth_for_months(self, days: int) -> Array:
         """Return growth by day and member, as today's stock eat any surplus. [kg DM/ha/d]
 
