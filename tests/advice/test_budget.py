@@ -17,7 +17,7 @@ from planned_farms import (
 from small_farms import farm_from
 
 from swardcast import InputError
-from swardcast.report.budget_wording import budget_verdict
+from swardcast.report.budget_wording import budget_verdict, feeding_lines
 from swardcast.report.nitrogen_wording import NitrogenWords
 from swardcast.simulate.farm import preset, simulate_farm
 
@@ -192,7 +192,9 @@ def test_silage_ground_leaves_on_its_day_and_with_no_end_stays_out(tmp_path):
     farm.shut("1", "withholding", TODAY, later(5), on=TODAY)
     budget = farm.budget(TODAY, later(10))
     assert [(row.days, row.area_ha) for row in budget.period_rows] == [(3, 40), (7, 38)]
-    assert any(note.startswith("Still shut at the end: 1 (silage).") for note in budget.notes)
+    assert any(
+        note.startswith("Paddocks still shut at the end: 1 (silage).") for note in budget.notes
+    )
 
 
 def test_nitrogen_counts_on_the_same_land_as_the_budget(tmp_path):
@@ -213,14 +215,13 @@ def test_entering_the_advised_rations_balances_the_budget(tmp_path, days, fed, v
     budget = farm.budget(TODAY, later(days))
     headline, text = budget_verdict(budget)
     assert (budget.verdict, budget.surplus_left_kg) == (verdict, 0)
-    assert (
-        f"{budget.feeding.rations[0].kg_per_head:g} kg DM a head for Cows (now {fed} kg DM)" in text
-    )
+    (feeding,), (line,) = budget.feeding, feeding_lines(budget)
+    assert f"{feeding.rations[0].kg_per_head:g} kg DM a head for Cows (not {fed} kg DM)" in line
     assert (headline == "Long: feed less") == ("less before making any silage" in text) == bool(fed)
 
-    add_mobs(farm, mobs, supplement_kg=[row.kg_per_head for row in budget.feeding.rations])
+    add_mobs(farm, mobs, supplement_kg=[row.kg_per_head for row in budget.feeding[0].rations])
     followed = farm.budget(TODAY, later(days))
-    assert (followed.verdict, followed.feeding) == ("on target", None)
+    assert (followed.verdict, followed.feeding) == ("on target", [])
     assert followed.closing == pytest.approx(followed.target_cover, abs=40)
 
 
@@ -230,7 +231,7 @@ def test_only_what_is_left_with_no_supplement_is_spare(tmp_path):
     fed = farm.budget(TODAY, later(30), supplement={"Cows": 2})
     assert budget_verdict(unfed).headline == "Long"
     assert (fed.supplement_kg, fed.supplement_change_kg) == (60 * 2 * 30, -60 * 2 * 30)
-    assert fed.feeding.rations[0].kg_per_head == 0
+    assert fed.feeding[0].rations[0].kg_per_head == 0
     assert fed.surplus_left_kg == pytest.approx(unfed.surplus_kg, abs=1)
     assert "With none fed" in budget_verdict(fed).reason
 
@@ -267,11 +268,11 @@ def test_a_late_surplus_does_not_stop_the_supplement_that_is_needed_first(tmp_pa
     def fed(kg):
         return farm.budget(TODAY, later(60), periods=figures, supplement={"Cows": kg})
 
-    lean = fed(fed(10).feeding.rations[0].kg_per_head)
+    lean = fed(fed(10).feeding[0].rations[0].kg_per_head)
     low = lean.period_rows[1]
     assert low.closing == pytest.approx(1500 + 7 * (low.intake - low.supplement), abs=8)
     assert lean.verdict == "long"
-    assert "stop when the surplus comes" in budget_verdict(lean).reason
+    assert "Keep feeding as now until the surplus comes" in budget_verdict(lean).reason
 
 
 def test_running_out_on_the_way_is_short_and_the_advice_prevents_it(tmp_path):
@@ -281,7 +282,7 @@ def test_running_out_on_the_way_is_short_and_the_advice_prevents_it(tmp_path):
     assert budget.closing > budget.target_cover + 1000
     assert (budget.verdict, budget.out_of_grass_by) == ("short", later(20))
     assert budget.chance_short > 0.9
-    feeding = budget.feeding
+    (feeding,) = budget.feeding
     assert (feeding.date_from, feeding.date_to) == (TODAY, later(20))
     assert budget.supplement_change_kg == pytest.approx(20 * feeding.daily_change_kg, abs=2)
     ration = {"Cows": feeding.rations[0].kg_per_head}
@@ -294,8 +295,8 @@ def test_a_farm_that_is_long_today_is_fed_only_once_the_surplus_is_gone(tmp_path
     farm = planned_farm(tmp_path / "f", wedge(4000))
     figures = [{"date_from": TODAY, "growth": 54}, {"date_from": later(20), "growth": 5}]
     budget = farm.budget(TODAY, later(40), periods=figures)
-    assert (budget.verdict, budget.feeding.date_from) == ("short", later(20))
-    assert "from 10 Nov until 30 Nov" in budget_verdict(budget).reason
+    assert (budget.verdict, budget.feeding[0].date_from) == ("short", later(20))
+    assert feeding_lines(budget)[0].startswith("From 10 Nov until 30 Nov")
 
 
 def test_a_surplus_that_stock_will_eat_does_not_slow_growth_for_months(tmp_path):
@@ -367,3 +368,47 @@ def test_a_past_budget_does_not_know_of_later_mobs(tmp_path):
     before = farm.budget(TODAY)
     add_mobs(farm, {"Cows": 20}, later(5))
     assert farm.budget(TODAY) == before
+
+
+def test_a_budget_to_the_end_of_spring_has_the_planner_s_cover_to_meet(tmp_path):
+    on = date(2024, 8, 1)
+    farm = planned_farm(tmp_path / "f", on=on)
+    set_settings(farm, "[seasons]\nspring_end_cover = 2400")
+    budget = farm.budget(on)
+    assert (budget.key_date, budget.target_cover) == ("the end of the spring planner", 2400)
+
+
+def test_a_trial_s_size_carries_through_the_records_ahead(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    announce_mobs(farm, {"Cows": 80}, later(2))
+    announce_mobs(farm, {"Cows": 0, "Steers": 40}, later(4))
+
+    def intakes(**head):
+        return farm.budget(TODAY, later(6), head=head).periods["intake"].tolist()
+
+    assert intakes(Cows=120) == intakes() == [54, 36, 18]
+    assert intakes(Cows=140, Steers=20) == [63, 45, 9]
+
+
+def test_the_daily_changes_add_up_on_the_days_that_stock_are_out(tmp_path):
+    farm = planned_farm(tmp_path / "f", mobs={})
+    add_mobs(farm, {"Cows": 200}, housed="yes")
+    announce_mobs(farm, {"Cows": 200}, later(5))
+    announce_mobs(farm, {"Cows": 150}, later(20))
+    budget = farm.budget(TODAY, later(40), periods=[{"date_from": TODAY, "growth": 20}])
+    assert [row.date_from for row in budget.feeding] == [later(5), later(20)]
+    total = sum((r.date_to - r.date_from).days * r.daily_change_kg for r in budget.feeding)
+    assert total == pytest.approx(budget.supplement_change_kg, abs=3)
+    for row, head in zip(budget.feeding, (200, 150), strict=True):
+        assert row.rations[0].kg_per_head == pytest.approx(row.daily_change_kg / head, abs=0.06)
+    assert not any(note.startswith("Housed") for note in budget.notes)
+
+
+def test_advice_for_a_short_end_also_leaves_a_week_at_the_low_point(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    figures = [{"date_from": TODAY, "growth": 10}, {"date_from": later(20), "growth": 58}]
+    first = farm.budget(TODAY, later(60), periods=figures).feeding[0]
+    ration = {"Cows": first.rations[0].kg_per_head}
+    low = farm.budget(TODAY, later(20), periods=figures[:1], supplement=ration).period_rows[-1]
+    assert first.date_to == later(20)
+    assert low.closing == pytest.approx(1500 + 7 * (low.intake - low.supplement), abs=8)

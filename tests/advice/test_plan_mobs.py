@@ -1,5 +1,6 @@
 """A plan counts the mobs' records that are entered ahead."""
 
+import numpy as np
 import pytest
 from planned_farms import TODAY, add_grazing, add_mobs, announce_mobs, later, planned_farm, wedge
 
@@ -23,15 +24,17 @@ def test_a_herd_that_grows_is_fed_from_its_day(tmp_path):
     assert sum(
         row.offered_kg * ((row.date_to - row.date_from).days + 1) for row in plan.supplements
     ) == pytest.approx(plan.supplement_kg, rel=0.01)
-    assert "Mobs change as entered: Cows on 24 Oct." in plan.notes
+    assert "Mobs change as entered: Cows on 24 Oct (300 head)." in plan.notes
     weeks = [farm.plan(TODAY, days=days).mob_days[:7] for days in (7, 28)]
     assert [row.supplement_kg for row in weeks[0]] == [row.supplement_kg for row in weeks[1]]
 
 
-def test_grass_that_coming_stock_need_is_not_baled(tmp_path):
+@pytest.mark.parametrize("day", [4, 17])
+def test_grass_that_coming_stock_need_is_not_baled(tmp_path, day):
     farm = planned_farm(tmp_path / "f", wedge(4200), {"Cows": 40})
     assert farm.plan(TODAY).balings
-    announce_mobs(farm, {"Steers": 300}, later(4))
+    announce_mobs(farm, {"Steers": 300}, later(day))
+    assert any("Steers" in note for note in farm.plan(TODAY).notes)
     assert farm.plan(TODAY).balings == []
 
 
@@ -59,3 +62,44 @@ def test_turnout_is_planned_while_the_herd_is_housed(tmp_path):
     assert plan.reason.startswith("No stock are out yet")
     assert [row.housed for row in plan.mob_days] == [True] * 4 + [False] * 3
     assert_fed_in_full(plan)
+
+
+def test_the_last_break_before_a_sale_is_no_bigger_than_the_others(tmp_path):
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 30})
+    before = farm.plan(TODAY)
+    announce_mobs(farm, {"Cows": 0}, later(2))
+    plan = farm.plan(TODAY)
+    areas = [[row.breaks[0].area_ha for row in each.mob_days[:2]] for each in (before, plan)]
+    assert areas[1] == pytest.approx(areas[0], rel=0.1)
+    assert plan.rotation.area_ha_per_day == pytest.approx(areas[1][0], rel=0.01)
+
+
+def test_the_sheet_shows_mobs_that_start_change_and_end(tmp_path):
+    farm = planned_farm(tmp_path / "f", mobs={"Cows": 100, "Lambs": 10})
+    announce_mobs(farm, {"Cows": 70, "Lambs": 0, "Steers": 15}, later(3))
+    page = farm.plan_page(farm.plan(TODAY)).read_text(encoding="utf-8")
+    assert [page.count(f">{head} head<") for head in (100, 70, 10, 15)] == [1, 4, 1, 1]
+
+
+def test_a_pin_that_outlasts_drying_off_is_noted(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    farm.pin("supplement", value=12, on=TODAY)
+    announce_mobs(farm, {"Cows": 120}, later(3), intake_kg=9)
+    assert "From 24 Oct, the pinned supplement is all that Cows eat." in farm.plan(TODAY).notes
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_records_ahead_give_a_plan_and_a_budget_that_add_up(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    farm = planned_farm(tmp_path / "f", wedge(rng.uniform(1900, 4000)), {"Cows": 100})
+    for day in rng.choice(np.arange(1, 30), 5, replace=False).tolist():
+        mob = {rng.choice(["Cows", "Steers"]): rng.choice([0, 20, 90, 200])}
+        housed, fed = rng.choice(["no", "no", "yes"]), rng.choice([0, 4])
+        announce_mobs(farm, mob, later(day), housed=housed, supplement_kg=fed)
+    plan = farm.plan(TODAY, days=28)
+    assert_fed_in_full(plan)
+    assert farm.plan_page(plan).exists()
+    budget = farm.budget(TODAY, later(90))
+    total = sum((r.date_to - r.date_from).days * r.daily_change_kg for r in budget.feeding)
+    changes = budget.verdict in ("short", "long")
+    assert total == pytest.approx(budget.supplement_change_kg * changes, abs=10)

@@ -19,6 +19,7 @@ from swardcast.twin.members import Array
 # Defaults.
 WEEK = 7
 LOOK_DAYS = 14  # a gap in cover is closed over this long
+STOCK_DAYS = 42  # grass is kept from the mower for stock that are entered this far ahead
 FULL_RESPONSE = 3.0  # margins, from which a gap is acted on in full
 RESERVE_DAYS = 4.0  # of grazing above target, kept standing: baling and feeding out both lose feed
 FASTEST_ROTATION = 0.85  # of the usual, while the farm is not short
@@ -193,7 +194,7 @@ class Balance:
             return
         above = self.outlook(more_pasture)[1:] - [each.cover for each in targets]
         above -= self.reserve + self.margin
-        spare_kg = float((above * self.area_ha[1:]).min())
+        spare_kg = float((above * self.area_ha[1:]).min()) - self._wanted_later_kg()
         slack_kg = self.reserve * float(self.area_ha[1:].min()) / 2
         least = max(WORTH_BALING * 2 * (targets[0].cover - ground.residual), LEAST_CROP)
         free = ground.grazeable(self.start) & ground.grazeable(day) & ~ground.no_bale[day]
@@ -210,6 +211,15 @@ class Balance:
                 spare_kg -= area_ha * (cover - ground.cutting_residual)
             else:
                 least = max(least, cover - ground.cutting_residual - NEARLY_AS_HEAVY)
+
+    def _wanted_later_kg(self) -> float:
+        """Return the standing grass that a rise in appetite will take after the outlook."""
+        ground, days = self.ground, range(self.days[-1], self.start + STOCK_DAYS)
+        mobs = ground.view.mobs_ahead(map(ground.date, days))
+        eaten = np.array([sum(m.head * m.intake_kg for m in each if not m.housed) for each in mobs])
+        taken = eaten / ground.settings.feed.utilisation
+        grown = ground.growth[self.days[WEEK:-1]].mean() * self.area_ha[-1]
+        return float(np.maximum(taken - max(taken[0], grown), 0).sum())
 
 
 def rounded_ration(kg: float, mob: Mob) -> float:

@@ -14,12 +14,11 @@ from swardcast.advice.budget_balance import (
     balanced,
     bare_cover,
     first_bare,
-    rations,
     supplement_kg,
 )
 from swardcast.advice.budget_notes import land_notes, stock_notes
 from swardcast.advice.budget_periods import Figures, Stretch, covers, stretches
-from swardcast.advice.budget_results import Actual, Budget, BudgetFeeding, LinePoint, Period
+from swardcast.advice.budget_results import Actual, Budget, LinePoint, Period
 from swardcast.advice.feed import demand_on
 from swardcast.advice.season_plan import season_plan
 from swardcast.advice.seasons import Points, along, stages, targets_on
@@ -68,21 +67,21 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
     closing, measured = Ranged.of(members), view.measured_lately
     target = _target(view, until, demand) if measured else None
     surplus_kg = None if target is None else (closing.value - target) * area_ha
-    change = Balanced(range(0), 0, 0, 0) if target is None else balanced(view, spans)
+    change = Balanced(0, 0, []) if target is None else balanced(view, spans)
     to_feed = offer(max(change.change_kg, 0), settings.feed)
     # Months ahead the range holds almost any target, so the verdict goes by what is likely.
     margin = max(SHORT_DAYS * demand, LEAST_MARGIN)
     likely = Ranged(closing.value, closing.value - margin, closing.value + margin)
     bare = first_bare(view, spans)
     judged = None if target is None else "short" if bare else verdict(likely, target, demand)
-    feeding = _feeding(spans, change) if judged in ("short", "long") else None
+    feeding = change.feeding if judged in ("short", "long") else []
     kept_today = _on(view, line, on)
     why = "The last walk is too old" if view.inputs.observations else "No walk has been entered"
     notes = [] if measured else [f"{why}, so every cover is a guess."]
     if rested:
-        notes.append(f"Shut today, but counted for the grass that it keeps: {listed(rested)}.")
-    follows_demand = targets_on(settings, until, demand + 1).cover != target
-    if feeding and feeding.date_to == until and follows_demand:
+        notes.append(f"Paddocks shut today, but counted as their grass keeps: {listed(rested)}.")
+    follows_demand = _target(view, until, demand + 1) != target
+    if feeding and feeding[-1].date_to == until and follows_demand:
         notes.append(
             "The target follows the demand for pasture, which supplement lowers. So it takes less "
             "of a change in supplement than the gap in cover suggests."
@@ -141,18 +140,6 @@ def _reopened(view: View, until: date) -> tuple[View, list[str]]:
     return opened, [paddock.name for paddock in view.paddocks if paddock.id in counted]
 
 
-def _feeding(spans: list[Stretch], change: Balanced) -> BudgetFeeding | None:
-    if not round(change.change_kg):
-        return None
-    own = [spans[n] for n in change.window]
-    return BudgetFeeding(
-        date_from=own[0].start,
-        date_to=own[-1].end,
-        daily_change_kg=tenths(change.daily_kg),
-        rations=rations(own, change.daily_kg),
-    )
-
-
 def _chance_short(view: View, run: list[tuple[Array, Array]], least: float) -> float:
     """Return the share of members that end under a cover, or run out of grass on the way."""
     closings = np.array([closing for _, closing in run])
@@ -200,7 +187,7 @@ def _period(view: View, span: Stretch, opening: Array, members: Array, line: Poi
 
 def _target(view: View, day: date, demand: float | None) -> float | None:
     """Return a day's target. Mid-season there is none unless stock are at pasture."""
-    targets = targets_on(view.inputs.settings, day, demand or 0)
+    targets = targets_on(view.inputs.settings, day, demand or 0, closing=True)
     return targets.cover if demand or targets.season else None
 
 

@@ -4,17 +4,18 @@ It is not simply the gap: supplement lowers demand, and a mid-season target fall
 Amounts are kg DM eaten, on the whole farm.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 
 from swardcast.advice.budget_periods import Stretch, covers
-from swardcast.advice.budget_results import BudgetRation
+from swardcast.advice.budget_results import BudgetFeeding, BudgetRation
 from swardcast.advice.seasons import targets_on
-from swardcast.advice.view import View
+from swardcast.advice.view import View, tenths
 from swardcast.twin.members import Array
 
 SMALL_INTAKE_KG = 4  # under this, a tenth of a kilogram a day is too coarse over months
@@ -23,16 +24,14 @@ LEAST_FALL = 50  # for a farm that is at its residual already to run out [kg DM/
 
 
 class Balanced(NamedTuple):
-    """A change of supplement by the day, in the periods of `window`.
+    """The change of supplement in all, and run by run.
 
-    `change_kg` is that in all, with any more that is needed after them. `left_kg` is the surplus or
-    (negative) deficit at the end, which supplement does not mend.
+    `left_kg` is the surplus or (negative) deficit at the end, which supplement does not mend.
     """
 
-    window: range
-    daily_kg: float
     change_kg: float
     left_kg: float
+    feeding: list[BudgetFeeding]
 
 
 def supplement_kg(periods: Sequence[Stretch]) -> float:
@@ -53,38 +52,50 @@ def first_bare(view: View, periods: Sequence[Stretch]) -> Stretch | None:
 
 
 def balanced(view: View, periods: Sequence[Stretch]) -> Balanced:
-    """Find one daily change, between no supplement and no grazing.
+    """Find the change, between no supplement and no grazing.
 
     More is fed only from the period in which cover falls under target. A surplus at the end is no
-    reason to run out on the way, so the low point may ask for more than the end does.
+    reason to run out on the way, so a low point may ask for more than the end does.
     """
     whole = range(len(periods))
-    under = _closings(view, periods) < _targets(view, periods)
-    window = whole[int(under.argmax()) :] if under[-1] else whole
-    daily_kg = _enough(_surplus_kg, view, periods, window)
-    if _surplus_kg(view, _feeding(periods, daily_kg, window)) < -1:
-        daily_kg = _enough(_surplus_kg, view, periods, window := whole)
-    if daily_kg < 0:
-        daily_kg = max(daily_kg, min(_enough(_in_hand, view, periods, window), 0))
-    fed = _feeding(periods, daily_kg, window)
-    if first_bare(view, fed):
-        (window, daily_kg, fed), *later = _through_low_points(view, periods)
-        fed = later[-1][-1] if later else fed
+    if _surplus_kg(view, periods) >= 0 and not first_bare(view, periods):
+        fed = _feeding(periods, min(_enough(_in_hand, view, periods, whole), 0), whole)
+    else:
+        under = _closings(view, periods) < _targets(view, periods)
+        fed = _through_low_points(view, periods, whole[int(under.argmax()) :])
+        if _in_hand(view, fed) < -1:
+            fed = _through_low_points(view, periods, whole)
     change_kg = supplement_kg(fed) - supplement_kg(periods)
-    return Balanced(window, daily_kg, change_kg, _surplus_kg(view, fed))
+    return Balanced(change_kg, _surplus_kg(view, fed), _runs(periods, fed))
 
 
-def rations(periods: Sequence[Stretch], daily_kg: float) -> list[BudgetRation]:
-    """Share a change among the mobs as the plan does: more by pasture eaten, less by that fed.
+def _runs(periods: Sequence[Stretch], fed: Sequence[Stretch]) -> list[BudgetFeeding]:
+    """Join the periods that have the same change, and leave out those with none."""
 
-    There are none if the mobs and their rations are not what the budget has on every day.
-    """
-    now = periods[0].rations
-    if any(each.rations != now or {"intake", "supplement"} & {*each.entered} for each in periods):
+    def change(both: tuple[Stretch, Stretch]) -> tuple[float, list[BudgetRation]]:
+        now, then = both
+        daily_kg = (now.demand - then.demand) * now.area_ha
+        return tenths(daily_kg), _rations(now, daily_kg)
+
+    found = []
+    for (daily_kg, rations), run in groupby(zip(periods, fed, strict=True), change):
+        days = [day for each, _ in run for day in (each.start, each.end)]
+        if daily_kg:
+            found.append(
+                BudgetFeeding(
+                    date_from=days[0], date_to=days[-1], daily_change_kg=daily_kg, rations=rations
+                )
+            )
+    return found
+
+
+def _rations(period: Stretch, daily_kg: float) -> list[BudgetRation]:
+    """Share a change among the mobs as the plan does: more by pasture eaten, less by that fed."""
+    if {"intake", "supplement"} & {*period.entered}:
         return []
+    now, found = period.rations, []
     weights = {mob: mob.intake_kg - kg if daily_kg > 0 else kg for mob, kg in now.items()}
     total = sum(mob.head * weight for mob, weight in weights.items())
-    found = []
     for mob, weight in weights.items():
         if daily_kg and weight:
             kg = max(0.0, now[mob] + daily_kg * weight / total)
@@ -93,16 +104,14 @@ def rations(periods: Sequence[Stretch], daily_kg: float) -> list[BudgetRation]:
     return found
 
 
-def _through_low_points(
-    view: View, periods: Sequence[Stretch]
-) -> Iterator[tuple[range, float, Sequence[Stretch]]]:
-    """Feed what reaches each low point in turn. Yield those periods, the change, and the budget."""
-    rest = range(len(periods))
+def _through_low_points(view: View, periods: Sequence[Stretch], rest: range) -> Sequence[Stretch]:
+    """Feed, in the `rest` of the periods, what reaches each low point in turn."""
     while rest:
         daily_kg = max(_enough(partial(_in_hand, first=rest.start), view, periods, rest), 0)
         above = _above_floor(view, _feeding(periods, daily_kg, rest))[rest.start :]
-        window, rest = rest[: above.argmin() + 1], rest[above.argmin() + 1 :]
-        yield window, daily_kg, (periods := _feeding(periods, daily_kg, window))
+        periods = _feeding(periods, daily_kg, rest[: above.argmin() + 1])
+        rest = rest[above.argmin() + 1 :]
+    return periods
 
 
 def _enough(
@@ -146,7 +155,8 @@ def _closings(view: View, periods: Sequence[Stretch]) -> Array:
 
 
 def _targets(view: View, periods: Sequence[Stretch]) -> Array:
-    return np.array([targets_on(view.inputs.settings, p.end, p.demand).cover for p in periods])
+    settings = view.inputs.settings
+    return np.array([targets_on(settings, p.end, p.demand, closing=True).cover for p in periods])
 
 
 def _feeding(periods: Sequence[Stretch], daily_kg: float, window: range) -> Sequence[Stretch]:

@@ -16,7 +16,7 @@ def land_notes(view: View, spans: Sequence[Stretch]) -> list[str]:
         if span.back:
             names = listed([each.name + " (cut)" * each.cut for each in span.back])
             when = f"{span.start.day} {span.start:%b}"
-            notes.append(f"Back in the rotation on {when}, and in the opening cover: {names}.")
+            notes.append(f"Paddocks back on {when}, and in the opening cover: {names}.")
     if any(each.cut for span in spans for each in span.back):
         notes.append("The crop of shut paddocks is already off: do not enter it under silage.")
     if any(span.all_shut for span in spans):
@@ -25,7 +25,7 @@ def land_notes(view: View, spans: Sequence[Stretch]) -> list[str]:
     if out := [each for each in view.paddocks if each.id in shut]:
         names = listed([f"{each.name} ({shut[each.id]})" for each in out])
         how = "A closure needs a last day within the budget for its paddock to come back."
-        notes.append(f"Still shut at the end: {names}. {how}")
+        notes.append(f"Paddocks still shut at the end: {names}. {how}")
     return notes + view.uncut_notes
 
 
@@ -34,7 +34,8 @@ def stock_notes(view: View, spans: Sequence[Stretch]) -> list[str]:
     mobs, notes = mobs_on(view.mobs, view.inputs.on), []
     if not mobs and not view.coming_mobs:
         notes.append("No mob has been entered, so nothing is eaten unless you give an intake.")
-    if housed := [mob.mob for mob in mobs if mob.housed and mob.head]:
+    out = {mob.mob for span in spans for mob in span.rations}
+    if housed := [mob.mob for mob in mobs if mob.housed and mob.head and mob.mob not in out]:
         notes.append(f"Housed, so not counted until a record turns them out: {listed(housed)}.")
     notes += view.mob_notes(spans[-1].end)
     if any("intake" in span.entered and span.rates["intake"] and not span.demand for span in spans):

@@ -51,7 +51,7 @@ class BudgetRation(Part):
 class BudgetFeeding(Part):
     """The supplement to eat on each day up to `date_to`, in kg DM more (or less) for all the stock.
 
-    `rations` gives that by mob, unless the budget's mobs or rations are entered or vary.
+    `rations` gives that by mob, unless the intake or the supplement was entered as a rate.
     """
 
     date_from: dt.date
@@ -123,8 +123,7 @@ class Budget(Result):
     `supplement_kg` is what the budget has the stock eat. `supplement_change_kg` more, or less if
     negative, would end it on target, but for `surplus_left_kg`. `feeding` says when and how, unless
     the budget is on target. It is short, whatever its end, if stock are `out_of_grass_by` some day.
-    `offered_kg`, `bales` and `cost`
-    are the extra supplement that would fill a deficit, waste included.
+    `offered_kg`, `bales` and `cost` are the extra supplement that fills a deficit, waste included.
     `above_kept` is today's average cover less the kept line. `season` is the planner that is
     running or comes next.
     """
@@ -143,7 +142,7 @@ class Budget(Result):
     supplement_kg: int
     supplement_change_kg: int
     surplus_left_kg: int
-    feeding: BudgetFeeding | None
+    feeding: list[BudgetFeeding]
     out_of_grass_by: dt.date | None
     offered_kg: int
     bales: float

@@ -113,8 +113,8 @@ class Ground:
         """Return what a mob is fed per head by its pin, or else by its record."""
         return min(self.pinned_supplement.get((mob.mob, day), mob.supplement_kg), mob.intake_kg)
 
-    def _at_pasture(self, mob: str, days: range) -> bool:
-        return any(each.mob == mob for day in days for each in self.grazing[day])
+    def _at_pasture(self, mob: str, days: range) -> list[Mob]:
+        return [each for day in days for each in self.grazing[day] if each.mob == mob]
 
     def _days(self, span: Closure | Pin) -> range:
         first, last = ((day - self.date(0)).days for day in (span.date_from, last_day(span)))
@@ -151,9 +151,7 @@ class Ground:
         if pin.kind == "rotation":
             self.pinned_rotation |= dict.fromkeys(days, pin.value or 0)
         elif pin.kind == "supplement":
-            self.pinned_supplement |= {(pin.mob, day): pin.value or 0 for day in days}
-            if days and not self._at_pasture(pin.mob, days):
-                self.notes.append(f"The supplement for {pin.mob} {NOT_OUT}")
+            self._read_supplement_pin(pin, days)
         elif not days:
             return
         elif row is None:
@@ -163,6 +161,15 @@ class Ground:
             self._read_graze_pin(pin, days, row)
         else:
             self._read_bale_pin(pin, days, row)
+
+    def _read_supplement_pin(self, pin: Pin, days: range) -> None:
+        kg, records = pin.value or 0, self._at_pasture(pin.mob, days)
+        self.pinned_supplement |= {(pin.mob, day): kg for day in days}
+        if days and not records:
+            self.notes.append(f"The supplement for {pin.mob} {NOT_OUT}")
+        if less := next((mob.date for mob in records if mob.intake_kg < kg), None):
+            when = f"{less.day} {less:%b}"
+            self.notes.append(f"From {when}, the pinned supplement is all that {pin.mob} eat.")
 
     def _read_graze_pin(self, pin: Pin, days: range, row: int) -> None:
         if not self._at_pasture(pin.mob, days):

@@ -9,9 +9,9 @@ import numpy as np
 from swardcast.advice import plan_results as results
 from swardcast.advice import reasons
 from swardcast.advice.allocation import regrowth_days
-from swardcast.advice.balance import LOOK_DAYS, WEEK
+from swardcast.advice.balance import LOOK_DAYS, STOCK_DAYS, WEEK
 from swardcast.advice.decisions import standing
-from swardcast.advice.feed import by_name
+from swardcast.advice.feed import by_name, pasture_intake
 from swardcast.advice.ground import Ground
 from swardcast.advice.projection import Leaves, Projection
 from swardcast.advice.results import Feed
@@ -61,7 +61,7 @@ def plan(view: View, days: int) -> results.Plan:
         target_cover=today.target_cover if today else None,
         residual=view.shown(ground.residual),
         growth=tenths(seen[:days].mean()),
-        demand=tenths(view.demand(inputs.on)),
+        demand=tenths(_demand(ground, days)),
         chance_short=projection.chance_short(),
         chance_short_unchanged=projection.chance_short(unchanged=True),
         rotation=_rotation(schedule, stays),
@@ -73,7 +73,7 @@ def plan(view: View, days: int) -> results.Plan:
         balings=balings,
         shut=decisions.shut,
         pins=decisions.pins,
-        notes=list(dict.fromkeys(notes + view.mob_notes(ground.date(days)))),
+        notes=list(dict.fromkeys(notes + view.mob_notes(ground.date(days + STOCK_DAYS)))),
         moves=_moves(schedule, stays, projection, leaves),
         mob_days=mob_days,
         days=projection.days,
@@ -104,6 +104,13 @@ def _verdict(view: View, ground: Ground, today: Feed | None) -> results.Verdict:
     return "no stock out" if view.open_area_ha else "all shut"
 
 
+def _demand(ground: Ground, days: int) -> float | None:
+    """Return the mean demand of the mobs as they are entered."""
+    view = ground.view
+    eaten_kg = sum(pasture_intake(mob) for mobs in ground.mobs[:days] for mob in mobs)
+    return None if view.demand(view.inputs.on) is None else eaten_kg / days / view.open_area_ha
+
+
 def _moves(
     schedule: Schedule, stays: list[Stay], projection: Projection, leaves: Leaves
 ) -> list[results.Move]:
@@ -118,12 +125,12 @@ def _moves(
         if stay.fixed:
             last = last if stay.finished else stay.fixed.last
             days = last - stay.first + 1
-            more_kg = (last - max(stay.taken)) * stay.ration_kg
+            more_kg = (last - max(stay.taken)) * stay.last_ration_kg
             residual = max(residual - more_kg / paddock.area_ha, min(residual, ground.residual))
         elif not stay.finished:
-            more = max(stay.left_kg, 0) / stay.ration_kg
+            more = max(stay.left_kg, 0) / stay.last_ration_kg
             days, last = days + more, last + int(np.ceil(more - 0.25))
-            residual = max(residual - more * stay.ration_kg / paddock.area_ha, ground.residual)
+            residual = max(residual - more * stay.last_ration_kg / paddock.area_ha, ground.residual)
         break_ha = stay.break_ha(stay.ration_kg, paddock.area_ha)
         below, above = projection.spread(stay.first, stay.row)
         first = stay.fixed.first if stay.fixed and stay.source == "recorded" else stay.first
@@ -255,7 +262,8 @@ def _rotation(schedule: Schedule, stays: list[Stay]) -> results.Rotation | None:
     )
     if not grazed_ha or not view.targets:
         return None
-    days, pinned = view.open_area_ha / (grazed_ha / WEEK), 0 in ground.pinned_rotation
+    daily_ha = grazed_ha / sum(map(bool, ground.grazing[:WEEK]))
+    days, pinned = view.open_area_ha / daily_ha, 0 in ground.pinned_rotation
     entered = [stay.cover for stay in stays if stay.first < WEEK and not stay.fixed]
     pre_grazing = float(np.mean(entered or 2 * view.targets.cover - ground.residual))
     regrowth = regrowth_days(
@@ -263,7 +271,7 @@ def _rotation(schedule: Schedule, stays: list[Stay]) -> results.Rotation | None:
     )
     return results.Rotation(
         days=round(days),
-        area_ha_per_day=round(grazed_ha / WEEK, 3),
+        area_ha_per_day=round(daily_ha, 3),
         usual_days=round(view.targets.rotation_days),
         regrowth_days=None if regrowth is None else round(regrowth),
         pinned=pinned,

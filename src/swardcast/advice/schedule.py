@@ -21,7 +21,10 @@ CRUMB = 1e-6  # of a day
 
 @dataclass
 class Stay:
-    """A mob in a paddock. `feed_kg` is what it is to take out, and `taken` is kg by day."""
+    """A mob in a paddock. `feed_kg` is what it is to take out, and `taken` is kg by day.
+
+    `ration_kg` is a whole day's pasture as the stay starts, and `last_ration_kg` as it ends.
+    """
 
     mob: Mob
     row: int
@@ -31,9 +34,11 @@ class Stay:
     feed_kg: float
     fixed: Fixed | None = None
     ration_kg: float = 0.0
+    last_ration_kg: float = 0.0
     days: float = 0.0
     cover_out: float = 0.0
     finished: bool = False
+    grazed_out: bool = False
     taken: dict[int, float] = field(default_factory=dict)
 
     @property
@@ -45,7 +50,7 @@ class Stay:
         """Return the part of the paddock that holds `kg` of the stay's feed."""
         if self.fixed:
             return area_ha / (self.fixed.last - self.fixed.first + 1)
-        feed_kg = sum(self.taken.values()) if self.finished else self.feed_kg
+        feed_kg = sum(self.taken.values()) if self.grazed_out else self.feed_kg
         return min(break_area(kg, feed_kg / area_ha, residual=0) or area_ha, area_ha)
 
 
@@ -129,6 +134,7 @@ class Schedule:
             self._take(stay, day, part, need_kg)
             fed += part
             if lasts - part < CRUMB:
+                stay.grazed_out = True
                 self._leave(stay)
         return fed
 
@@ -195,7 +201,7 @@ class Schedule:
         ground = self.ground
         if part > CRUMB or stay.fixed:
             stay.taken[day], stay.ration_kg = part * need_kg, stay.ration_kg or need_kg
-            stay.days += part
+            stay.days, stay.last_ration_kg = stay.days + part, need_kg
             removed = 0 if counted else part * need_kg / ground.area_ha[stay.row]
             self.removed[day, stay.row] += removed
             ground.cover[stay.row] -= removed

@@ -96,12 +96,17 @@ def catch_up_share(points: Points, day: date, grazed_share: float) -> float:
     return (goals[0][1] - grazed_share) / (goals[0][0] - day).days if goals else 0.0
 
 
-def targets_on(settings: Settings, day: date, demand: float) -> Targets:
-    """Return a day's targets: a season planner's where one applies, else a steady rotation's."""
+def targets_on(settings: Settings, day: date, demand: float, *, closing: bool = False) -> Targets:
+    """Return a day's targets: a season planner's where one applies, else a steady rotation's.
+
+    A period that is `closing` as the spring planner ends has that planner's last cover to meet.
+    """
     seasons, residual = settings.seasons, settings.residual_to_ground
     usual = settings.targets.rotation_days
     steady = target_average_cover(demand, rotation_days=usual, residual=residual)
     stage = stages(seasons, day)[0]
+    if closing and stage.season is None:
+        stage = stages(seasons, day - timedelta(1))[0]
     if seasons.planner == "none":
         return Targets(None, usual, steady)
     if stage.season is None:
@@ -117,7 +122,8 @@ def targets_on(settings: Settings, day: date, demand: float) -> Targets:
     first, last = (steady if c is None else c + settings.cover.basis_offset for c in covers)
     cover = along([(stage.start, first), (stage.end, last)], day)
     cover = max(cover, residual + LEAST_ABOVE_RESIDUAL)
-    return Targets(stage.season, rotation_days(settings, stage, day), cover)
+    days = rotation_days(settings, stage, min(day, stage.end - timedelta(1)))
+    return Targets(stage.season, days, cover)
 
 
 def _next(month_day: str, since: date) -> date:

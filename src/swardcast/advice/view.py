@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swardcast.advice.feed import demand_on, mobs_on
+from swardcast.advice.feed import by_name, demand_on, mobs_on
 from swardcast.advice.results import NO_VERDICT_DAYS, Standing, heading_of
 from swardcast.advice.seasons import Targets, targets_on
 from swardcast.errors import InputError
@@ -226,7 +226,12 @@ class View:
     def mob_notes(self, end: date) -> list[str]:
         """Return a note of the mobs' records that take effect after today and before `end`."""
         coming = [mob for mob in self.coming_mobs if mob.date < end]
-        names = listed([f"{mob.mob} on {mob.date.day} {mob.date:%b}" for mob in coming])
+        names = listed(
+            [
+                f"{m.mob} on {m.date.day} {m.date:%b} ({m.head:g} head{', housed' * m.housed})"
+                for m in coming
+            ]
+        )
         return [f"Mobs change as entered: {names}."] if coming else []
 
     def growth_for_months(self, days: int) -> Array:
@@ -247,22 +252,32 @@ class View:
         demand = self.demand(self.inputs.on)
         return demand and demand / self.inputs.settings.feed.utilisation
 
+    @property
+    def mobs_to_try(self) -> list[Mob]:
+        """Each mob's record today, or its first to come if it has no stock until then."""
+        known = [*mobs_on(self.mobs, self.inputs.on), *sorted(self.coming_mobs)]
+        stocked_first = sorted(known, key=lambda mob: not mob.head)
+        return by_name({mob.mob: mob for mob in reversed(stocked_first)}.values())
+
     def trying(self, head: Mapping[str, float], supplement: Mapping[str, float]) -> "View":
-        """Return the same twin with other mob sizes, and supplement pinned, from today on."""
-        on = self.inputs.on
-        changed = [
-            mob._replace(
-                date=on,
-                head=head.get(mob.mob, mob.head),
-                supplement_kg=supplement.get(mob.mob, mob.supplement_kg),
-            )
-            for mob in mobs_on(self.mobs, on)
-        ]
+        """Return the same twin with other mob sizes, and supplement pinned, from today on.
+
+        A mob's later records keep their days, and change by as many head, unless they have none.
+        """
+        on, first = self.inputs.on, {mob.mob: mob for mob in self.mobs_to_try}
+
+        def tried(mob: Mob) -> Mob:
+            size, base = mob.head, first[mob.mob]
+            if mob.mob in head and (size or mob == base):
+                size = max(size + head[mob.mob] - base.head, 0)
+            kg = min(supplement.get(mob.mob, mob.supplement_kg), mob.intake_kg)
+            return mob._replace(date=max(mob.date, on), head=size, supplement_kg=kg)
+
         fed = [Pin(on, "supplement", mob, "", on, None, kg) for mob, kg in supplement.items()]
         others = [pin for pin in self.pins if matter(pin) not in set(map(matter, fed))]
         earlier = [mob for mob in self.mobs if mob.date < on]
-        coming = [mob for mob in self.coming_mobs if mob.mob not in head]
-        return replace(self, mobs=earlier + changed, pins=others + fed, coming_mobs=coming)
+        today, coming = ([*map(tried, each)] for each in (mobs_on(self.mobs, on), self.coming_mobs))
+        return replace(self, mobs=earlier + today, pins=others + fed, coming_mobs=coming)
 
     def shown(self, cover: float) -> int:
         """Return a cover to ground as a whole number on the farm's basis."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import TYPE_CHECKING
 
-from swardcast.advice.feed import mob_named, mobs_on
+from swardcast.advice.feed import mob_named
 from swardcast.advice.plan_results import Plan, WhatIf
 from swardcast.api.decisions import checked, supplement_for
 from swardcast.api.estimates import remembered
@@ -52,7 +52,7 @@ def tried(view: "View", head: ByMob, supplement: ByMob) -> "View":
     """Return the view with other mob sizes, or other supplement, from its day on."""
     if not head and not supplement:
         return view
-    mobs = mobs_on(view.mobs, view.inputs.on)
+    mobs = view.mobs_to_try
     heads = {
         mob_named(mobs, name).mob: checked(value, f"The size of {name}", 0, MAX_HEAD, "head")
         for name, value in (head or {}).items()

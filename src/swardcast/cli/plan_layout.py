@@ -6,7 +6,13 @@ from swardcast.advice.budget_results import Budget, Review, SeasonPlan
 from swardcast.advice.plan_results import Plan, WhatIf
 from swardcast.cli.layout import joined, said, table, title, wrapped
 from swardcast.report import plan_wording as words
-from swardcast.report.budget_wording import budget_verdict, season_verdict
+from swardcast.report.budget_wording import (
+    FEEDING,
+    against_kept,
+    budget_verdict,
+    feeding_lines,
+    season_verdict,
+)
 from swardcast.report.formats import counted, day
 from swardcast.report.plan_wording import FeedUnits
 from swardcast.report.wording import RANGES
@@ -89,16 +95,12 @@ def budget_text(budget: Budget, width: int) -> str:
         for row in budget.actuals[-RECENT_WALKS:]
     ]
     least = f"{units.area(areas[0])} to " * varies
-    kept = "No budget is kept. With --keep, later walks are set against this one."
-    if budget.kept_on:
-        kept = f"The budget was last kept on {day(budget.kept_on, budget.date)}."
-    if budget.above_kept is not None:
-        gap = f"{units.farm_cover(abs(budget.above_kept))} {units.mass_unit}"
-        side = "under" if budget.above_kept < 0 else "over"
-        kept += f" Cover is {'on' if gap.startswith('0 ') else f'{gap} {side}'} its line today."
+    unkept = "No budget is kept. With --keep, later walks are set against this one."
+    kept, feeding = against_kept(budget) or unkept, feeding_lines(budget)
     return joined(
         [f"{title(budget)}: feed budget for {least}{units.ground(areas[-1])}"],
         said(budget_verdict(budget), width),
+        wrapped([FEEDING, *feeding], width) if feeding else [],
         [
             f"Covers in {units.cover_unit}, rates in {units.rate_unit}",
             *table([headings, *periods], "<" + ">" * (len(headings) - 1)),

@@ -5,6 +5,8 @@ from swardcast.report.formats import counted, day
 from swardcast.report.plan_wording import FeedUnits, chance, money
 from swardcast.report.wording import Verdict
 
+FEEDING = "Supplement eaten on an average day. The plan sets each week's ration."
+
 
 def budget_verdict(budget: Budget) -> Verdict:
     """Say what to do, and then whether cover will meet its target."""
@@ -19,7 +21,9 @@ def budget_verdict(budget: Budget) -> Verdict:
     elif budget.verdict == "short":
         action = _feed_more(budget, units)
     risk = f"As it stands, the chance of running short is {chance(budget.chance_short or 0)}."
-    return Verdict(headline, " ".join(filter(None, (action, outlook, risk))))
+    return Verdict(
+        headline, " ".join(filter(None, (action, outlook, _low_point(budget, units), risk)))
+    )
 
 
 def _outlook(budget: Budget, units: FeedUnits) -> str:
@@ -45,14 +49,27 @@ def _outlook(budget: Budget, units: FeedUnits) -> str:
     return text
 
 
+def _low_point(budget: Budget, units: FeedUnits) -> str:
+    """Say where cover is under target on the way, if it is lower then than at both ends."""
+    row = min(budget.period_rows, key=lambda each: each.closing)
+    dips = row.closing < min(budget.opening, budget.closing, row.target_cover or 0)
+    when = day(row.date_to, budget.date)
+    text = f"On the way it falls to {units.farm_cover(row.closing)} by {when}."
+    return text if dips and not budget.out_of_grass_by else ""
+
+
 def _feed_less(budget: Budget, units: FeedUnits) -> str:
     said = []
     if budget.feeding:
-        less = units.feed(-budget.supplement_change_kg)
-        said += [f"Feed {less} less before making any silage.", _daily(budget, units)]
+        said.append(
+            f"Feed {units.feed(-budget.supplement_change_kg)} less before making any silage."
+        )
     if budget.supplement_kg and budget.surplus_left_kg > 0:
         if budget.supplement_kg + budget.supplement_change_kg > 0:
-            said.append("With less, grass would run low first: stop when the surplus comes.")
+            what = "the rest" if budget.feeding else "as now"
+            said.append(
+                f"Keep feeding {what} until the surplus comes, or grass will run low first."
+            )
         else:
             said.append(f"With none fed, {units.feed(budget.surplus_left_kg)} is still to spare.")
     return " ".join(said)
@@ -66,32 +83,42 @@ def _feed_more(budget: Budget, units: FeedUnits) -> str:
     if budget.feeding:
         bales, cost = counted(budget.bales, "bale"), money(budget.cost, budget.currency)
         more = units.feed(budget.supplement_change_kg)
-        said += [f"Feed {more} more: {bales} after waste, or {cost}.", _daily(budget, units)]
-        days = (budget.feeding.date_to - budget.feeding.date_from).days
-        later_kg = budget.supplement_change_kg - days * budget.feeding.daily_change_kg
-        if budget.feeding.date_to < budget.until and later_kg > days:
-            said.append(f"The last {units.feed(later_kg)} is needed after that.")
+        said.append(f"Feed {more} more: {bales} after waste, or {cost}.")
     if budget.surplus_left_kg < 0:
         left = units.feed(-budget.surplus_left_kg)
         said.append(f"With no grazing at all, it is still {left} short.")
     return " ".join(said)
 
 
-def _daily(budget: Budget, units: FeedUnits) -> str:
-    """Say a change of supplement as it is entered: eaten, and by the day."""
-    if not (feeding := budget.feeding):
+def feeding_lines(budget: Budget) -> list[str]:
+    """Say each change of supplement as it is entered: eaten, and by the day."""
+    units, lines = FeedUnits.of(budget), []
+    for row in budget.feeding:
+        by_mob = ", ".join(
+            f"{units.per_head(each.kg_per_head)} a head for {each.mob} "
+            f"(not {units.per_head(each.now_kg)})"
+            for each in row.rations
+        )
+        change_kg = row.daily_change_kg
+        whole = f"{units.feed(abs(change_kg))} {'more' if change_kg > 0 else 'less'} a day"
+        first, last = (day(each, budget.date) for each in (row.date_from, row.date_to))
+        lines.append(f"From {first} until {last}, {whole}{by_mob and f': {by_mob}'}.")
+    return lines
+
+
+def against_kept(budget: Budget) -> str:
+    """Say when a budget was kept, and how today's cover stands against it."""
+    if not budget.kept_on:
         return ""
-    by_mob = ", ".join(
-        f"{units.per_head(row.kg_per_head)} a head for {row.mob} (now {units.per_head(row.now_kg)})"
-        for row in feeding.rations
+    units, text = (
+        FeedUnits.of(budget),
+        f"The budget was last kept on {day(budget.kept_on, budget.date)}.",
     )
-    change_kg = feeding.daily_change_kg
-    whole = f"{units.feed(abs(change_kg))} {'more' if change_kg > 0 else 'less'} in all"
-    first, last = (day(each, budget.date) for each in (feeding.date_from, feeding.date_to))
-    return (
-        f"On an average day from {first} until {last}, stock then eat {by_mob or whole}; "
-        "the plan sets each week's ration."
-    )
+    if budget.above_kept is None:
+        return text
+    gap = f"{units.farm_cover(abs(budget.above_kept))} {units.mass_unit}"
+    side = "under" if budget.above_kept < 0 else "over"
+    return f"{text} Cover is {'on' if gap.startswith('0 ') else f'{gap} {side}'} its line today."
 
 
 def season_verdict(season: SeasonPlan) -> Verdict:

@@ -16,7 +16,9 @@ def plan_page(plan: Plan) -> str:
     """Return the first seven days of a plan as HTML."""
     days = [plan.date + timedelta(number) for number in range(7)]
     cells = {(row.mob, row.date): row for row in plan.mob_days if row.date <= days[-1]}
-    mobs = {row.mob: row.head for row in cells.values()}
+    mobs: dict[str, float] = {}
+    for row in cells.values():
+        mobs.setdefault(row.mob, row.head)
     proposals = plan_wording.proposals(plan, days[-1])
     moves = [row for row in plan.move_rows if row.date_in <= days[-1]]
 
@@ -27,8 +29,10 @@ def plan_page(plan: Plan) -> str:
     wraps = 1 if across else 2
 
     def height(mob_day: tuple[str, date]) -> float:
-        cell = cells[mob_day]
-        return 1 + max(1.5 * len(cell.breaks), 1.5) + wraps * bool(cell.supplement_kg)
+        if not (cell := cells.get(mob_day)):
+            return 0
+        remarks = wraps * bool(cell.supplement_kg) + (cell.head != mobs[cell.mob])
+        return 1 + max(1.5 * len(cell.breaks), 1.5) + remarks
 
     grid = sum(max(map(height, row), default=0) for row in rows)
     notes = sum(0.8 + len(text) / LETTERS_PER_LINE for _, text in proposals)
