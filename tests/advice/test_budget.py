@@ -412,3 +412,29 @@ def test_advice_for_a_short_end_also_leaves_a_week_at_the_low_point(tmp_path):
     low = farm.budget(TODAY, later(20), periods=figures[:1], supplement=ration).period_rows[-1]
     assert first.date_to == later(20)
     assert low.closing == pytest.approx(1500 + 7 * (low.intake - low.supplement), abs=8)
+
+
+def test_a_low_point_just_above_the_residual_is_short(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    figures = [{"date_from": TODAY, "growth": 25}, {"date_from": later(20), "growth": 120}]
+    budget = farm.budget(TODAY, later(60), periods=figures)
+    assert 1500 < budget.periods["closing"].min() < 1650
+    assert (budget.verdict, budget.out_of_grass_by) == ("short", None)
+    assert "On the way it falls to" in budget_verdict(budget).reason
+    ration = {"Cows": budget.feeding[0].rations[0].kg_per_head}
+    followed = farm.budget(TODAY, later(60), periods=figures, supplement=ration)
+    assert followed.verdict == "long"
+    assert all(row.date_from >= later(20) for row in followed.feeding)
+
+
+def test_a_farm_that_is_short_today_feeds_less_only_once_it_is_over_target(tmp_path):
+    farm = planned_farm(tmp_path / "f", wedge(2200))
+    figures = [{"date_from": TODAY, "growth": 50}, {"date_from": later(5), "growth": 120}]
+    budget = farm.budget(TODAY, later(40), periods=figures, supplement={"Cows": 3})
+    assert (budget.verdict, budget.feeding[0].date_from) == ("long", later(5))
+
+
+def test_an_entered_supplement_is_said_to_outrank_the_mobs(tmp_path):
+    figures = [{"date_from": later(2), "supplement": 9}]
+    notes = planned_farm(tmp_path / "f").budget(TODAY, later(9), periods=figures).notes
+    assert any(n.startswith("Between 23 Oct and 30 Oct, the supplement that you") for n in notes)

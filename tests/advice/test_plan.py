@@ -297,7 +297,7 @@ def test_leaf_stage_counts_from_the_last_grazing(farm):
     ("options", "message"),
     [
         ({"days": 6}, "from 7 to 28"),
-        ({"head": {"Goats": 5}}, "no mob 'Goats'. Choose from Cows"),
+        ({"head": {"Goats": 5}}, "no mob 'Goats' on that day. Choose from Cows"),
         ({"head": {"Cows": -1}}, "size of Cows cannot be -1"),
         ({"supplement": {"Cows": float("nan")}}, "Give 0 to 18 kg DM"),
     ],

@@ -1,4 +1,4 @@
-"""A plan counts the mobs' records that are entered ahead."""
+"""A plan and a forecast count the mobs' records that are entered ahead."""
 
 import numpy as np
 import pytest
@@ -103,3 +103,29 @@ def test_any_records_ahead_give_a_plan_and_a_budget_that_add_up(tmp_path, seed):
     total = sum((r.date_to - r.date_from).days * r.daily_change_kg for r in budget.feeding)
     changes = budget.verdict in ("short", "long")
     assert total == pytest.approx(budget.supplement_change_kg * changes, abs=10)
+
+
+def test_a_rise_in_the_first_days_keeps_grass_for_six_weeks(tmp_path):
+    def cuts_tomorrow(head):
+        farm = planned_farm(tmp_path / f"{head}", wedge(6000, bottom=2200), {"Cows": head})
+        announce_mobs(farm, {"Cows": 200}, later(2))
+        return later(1) in {row.date for row in farm.plan(TODAY).balings}
+
+    assert (cuts_tomorrow(40), cuts_tomorrow(200)) == (False, True)
+
+
+def test_baling_beside_a_pinned_supplement_is_noted(tmp_path):
+    farm = planned_farm(tmp_path / "f", wedge(4200))
+    plans = farm.what_if(TODAY, supplement={"Cows": 8})
+    said = [any("adds to the surplus" in n for n in p.notes) for p in (plans.base, plans.tried)]
+    assert said == [False, True]
+
+
+def test_the_forecast_stops_eating_when_the_herd_is_sold(tmp_path):
+    farm = planned_farm(tmp_path / "f")
+    before = farm.forecast(TODAY, days=6)
+    announce_mobs(farm, {"Cows": 0}, later(4))
+    after = farm.forecast(TODAY, days=6)
+    assert (after.days["demand"].tolist(), after.demand) == ([54] * 3 + [0] * 3, 27)
+    gain = after.days["average_cover"] - before.days["average_cover"]
+    assert gain.tolist() == pytest.approx([0, 0, 0, 54, 108, 162], abs=8)

@@ -215,11 +215,11 @@ class Balance:
     def _wanted_later_kg(self) -> float:
         """Return the standing grass that a rise in appetite will take after the outlook."""
         ground, days = self.ground, range(self.days[-1], self.start + STOCK_DAYS)
-        mobs = ground.view.mobs_ahead(map(ground.date, days))
+        mobs = ground.view.mobs_ahead(map(ground.date, [self.start, *days]))
         eaten = np.array([sum(m.head * m.intake_kg for m in each if not m.housed) for each in mobs])
         taken = eaten / ground.settings.feed.utilisation
         grown = ground.growth[self.days[WEEK:-1]].mean() * self.area_ha[-1]
-        return float(np.maximum(taken - max(taken[0], grown), 0).sum())
+        return float(np.maximum(taken[1:] - max(taken[0], grown), 0).sum())
 
 
 def rounded_ration(kg: float, mob: Mob) -> float:

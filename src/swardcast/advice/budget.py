@@ -14,6 +14,8 @@ from swardcast.advice.budget_balance import (
     balanced,
     bare_cover,
     first_bare,
+    margin,
+    runs_low,
     supplement_kg,
 )
 from swardcast.advice.budget_notes import land_notes, stock_notes
@@ -22,7 +24,7 @@ from swardcast.advice.budget_results import Actual, Budget, LinePoint, Period
 from swardcast.advice.feed import demand_on
 from swardcast.advice.season_plan import season_plan
 from swardcast.advice.seasons import Points, along, stages, targets_on
-from swardcast.advice.status import SHORT_DAYS, verdict
+from swardcast.advice.status import verdict
 from swardcast.advice.supplement import offer
 from swardcast.advice.view import View, tenths
 from swardcast.errors import InputError
@@ -36,7 +38,6 @@ from swardcast.twin.members import Array
 FIGURES = BudgetPeriod._fields[-5:]
 NEAREST_KEY_DAYS = 28
 USUAL_DAYS = 120  # of a budget with no key date, and of the actuals with no kept budget
-LEAST_MARGIN = 50  # about the target, however little is eaten
 MOST_OF_THE_FARM = 0.5  # a walk of less says little about average cover
 GRASS_KEPT = ("wet", "withholding")  # closures whose grass is still there to graze afterwards
 KEY_DATES = {
@@ -70,10 +71,10 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
     change = Balanced(0, 0, []) if target is None else balanced(view, spans)
     to_feed = offer(max(change.change_kg, 0), settings.feed)
     # Months ahead the range holds almost any target, so the verdict goes by what is likely.
-    margin = max(SHORT_DAYS * demand, LEAST_MARGIN)
-    likely = Ranged(closing.value, closing.value - margin, closing.value + margin)
-    bare = first_bare(view, spans)
-    judged = None if target is None else "short" if bare else verdict(likely, target, demand)
+    slack = margin(demand)
+    likely = Ranged(closing.value, closing.value - slack, closing.value + slack)
+    bare, low = first_bare(view, spans), runs_low(view, spans)
+    judged = None if target is None else "short" if low else verdict(likely, target, demand)
     feeding = change.feeding if judged in ("short", "long") else []
     kept_today = _on(view, line, on)
     why = "The last walk is too old" if view.inputs.observations else "No walk has been entered"
@@ -114,7 +115,7 @@ def budget(view: View, until: date | None = None, entered: Figures | None = None
         offered_kg=round(to_feed.offered_kg),
         bales=tenths(to_feed.bales),
         cost=round(to_feed.cost, 2),
-        chance_short=None if target is None else _chance_short(view, run, target - margin),
+        chance_short=None if target is None else _chance_short(view, run, target - slack),
         kept_on=view.budget[0].date if view.budget else None,
         above_kept=None
         if kept_today is None

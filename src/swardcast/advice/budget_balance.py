@@ -15,11 +15,14 @@ from scipy.optimize import brentq
 from swardcast.advice.budget_periods import Stretch, covers
 from swardcast.advice.budget_results import BudgetFeeding, BudgetRation
 from swardcast.advice.seasons import targets_on
+from swardcast.advice.status import SHORT_DAYS
 from swardcast.advice.view import View, tenths
 from swardcast.twin.members import Array
 
 SMALL_INTAKE_KG = 4  # under this, a tenth of a kilogram a day is too coarse over months
 IN_HAND_DAYS = 7  # default: the grazing that the advice leaves above the residual at the low point
+LEAST_MARGIN = 50  # however little is eaten [kg DM/ha]
+LEAST_CUT = 0.01  # of the intake: a smaller cut in feed cannot be fed out
 LEAST_FALL = 50  # for a farm that is at its residual already to run out [kg DM/ha]
 
 
@@ -51,17 +54,31 @@ def first_bare(view: View, periods: Sequence[Stretch]) -> Stretch | None:
     return next((each for each, is_bare in bare if is_bare and each.demand), None)
 
 
+def margin(demand: float) -> float:
+    """Return how far cover may be from where it should be, before the budget acts on it."""
+    return max(SHORT_DAYS * demand, LEAST_MARGIN)
+
+
+def runs_low(view: View, periods: Sequence[Stretch]) -> bool:
+    """Return whether cover is likely to fall clearly short of a week's grazing on the way."""
+    gaps = zip(periods[:-1], -_above_floor(view, periods), strict=False)
+    low = any(each.demand and gap > margin(each.demand) for each, gap in gaps)
+    return low or bool(first_bare(view, periods))
+
+
 def balanced(view: View, periods: Sequence[Stretch]) -> Balanced:
     """Find the change, between no supplement and no grazing.
 
-    More is fed only from the period in which cover falls under target. A surplus at the end is no
-    reason to run out on the way, so a low point may ask for more than the end does.
+    More is fed only from the period in which cover falls under target, and less from that in which
+    it rises over. A low point on the way may ask for more than the end does.
     """
-    whole = range(len(periods))
-    if _surplus_kg(view, periods) >= 0 and not first_bare(view, periods):
-        fed = _feeding(periods, min(_enough(_in_hand, view, periods, whole), 0), whole)
+    whole, under = range(len(periods)), _closings(view, periods) < _targets(view, periods)
+    if not under[-1] and not runs_low(view, periods):
+        window = whole[int(under.argmin()) :]
+        daily_kg = _enough(partial(_in_hand, first=window.start), view, periods, window)
+        least_kg = LEAST_CUT * max(each.rates["intake"] * each.area_ha for each in periods)
+        fed = _feeding(periods, daily_kg if daily_kg < -least_kg else 0, window)
     else:
-        under = _closings(view, periods) < _targets(view, periods)
         fed = _through_low_points(view, periods, whole[int(under.argmax()) :])
         if _in_hand(view, fed) < -1:
             fed = _through_low_points(view, periods, whole)
@@ -70,15 +87,15 @@ def balanced(view: View, periods: Sequence[Stretch]) -> Balanced:
 
 
 def _runs(periods: Sequence[Stretch], fed: Sequence[Stretch]) -> list[BudgetFeeding]:
-    """Join the periods that have the same change, and leave out those with none."""
+    """Join the periods that have the same change and mobs' records, and omit those with none."""
 
-    def change(both: tuple[Stretch, Stretch]) -> tuple[float, list[BudgetRation]]:
+    def change(both: tuple[Stretch, Stretch]) -> tuple[float, list[BudgetRation], object]:
         now, then = both
         daily_kg = (now.demand - then.demand) * now.area_ha
-        return tenths(daily_kg), _rations(now, daily_kg)
+        return tenths(daily_kg), _rations(now, daily_kg), now.rations
 
     found = []
-    for (daily_kg, rations), run in groupby(zip(periods, fed, strict=True), change):
+    for (daily_kg, rations, _), run in groupby(zip(periods, fed, strict=True), change):
         days = [day for each, _ in run for day in (each.start, each.end)]
         if daily_kg:
             found.append(
@@ -101,7 +118,7 @@ def _rations(period: Stretch, daily_kg: float) -> list[BudgetRation]:
             kg = max(0.0, now[mob] + daily_kg * weight / total)
             kg = min(round(kg, 2 if mob.intake_kg < SMALL_INTAKE_KG else 1), mob.intake_kg)
             found.append(BudgetRation(mob=mob.mob, kg_per_head=kg, now_kg=now[mob]))
-    return found
+    return [row for row in found if row.kg_per_head != row.now_kg]
 
 
 def _through_low_points(view: View, periods: Sequence[Stretch], rest: range) -> Sequence[Stretch]:

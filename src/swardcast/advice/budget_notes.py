@@ -38,6 +38,13 @@ def stock_notes(view: View, spans: Sequence[Stretch]) -> list[str]:
     if housed := [mob.mob for mob in mobs if mob.housed and mob.head and mob.mob not in out]:
         notes.append(f"Housed, so not counted until a record turns them out: {listed(housed)}.")
     notes += view.mob_notes(spans[-1].end)
+    for name in "intake", "supplement":
+        if own := [span for span in spans if name in span.entered and span.rations]:
+            first, end = own[0].start, own[-1].end
+            notes.append(
+                f"Between {first.day} {first:%b} and {end.day} {end:%b}, the {name} that you gave "
+                "stands in for the mobs'. If you change a mob, change that figure too."
+            )
     if any("intake" in span.entered and span.rates["intake"] and not span.demand for span in spans):
         notes.append("Intake includes supplement. Where that is all of it, no pasture is eaten.")
     if (used := view.inputs.settings.feed.utilisation) < 1:

@@ -122,7 +122,8 @@ class Budget(Result):
     `surplus_kg` is for `area_ha`, the land in rotation at the end, and negative in a deficit.
     `supplement_kg` is what the budget has the stock eat. `supplement_change_kg` more, or less if
     negative, would end it on target, but for `surplus_left_kg`. `feeding` says when and how, unless
-    the budget is on target. It is short, whatever its end, if stock are `out_of_grass_by` some day.
+    the budget is on target. It is short, whatever its end, if grass runs low on the way,
+    or stock are `out_of_grass_by` some day.
     `offered_kg`, `bales` and `cost` are the extra supplement that fills a deficit, waste included.
     `above_kept` is today's average cover less the kept line. `season` is the planner that is
     running or comes next.

@@ -4,7 +4,7 @@ Covers are kg DM/ha, all on one basis. Growth and demand are kg DM/ha/d.
 """
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from swardcast.errors import InputError
@@ -17,6 +17,13 @@ def mobs_on(mobs: Iterable[Mob], on: dt.date) -> list[Mob]:
     """Return each mob's record in force on a day, by name. A record holds until the mob's next."""
     latest = {mob.mob: mob for mob in sorted(mobs) if mob.date <= on}
     return [latest[name] for name in sorted(latest)]
+
+
+def first_stocked(mobs: Sequence[Mob], on: dt.date) -> list[Mob]:
+    """Return each mob's record in force on a day, or its next that has stock if that has none."""
+    known = [*mobs_on(mobs, on), *sorted(mob for mob in mobs if mob.date > on)]
+    stocked_first = sorted(known, key=lambda mob: not mob.head)
+    return by_name({mob.mob: mob for mob in reversed(stocked_first)}.values())
 
 
 def by_name(mobs: Iterable[Mob]) -> list[Mob]:
@@ -33,7 +40,7 @@ def mob_named(mobs: Iterable[Mob], name: str | None) -> Mob:
         return next(iter(named.values()))
     if found := named.get(tidy(name or "").casefold()):
         return found
-    cause = f"The farm has no mob {name!r}" if name else "The mob is not named"
+    cause = f"The farm has no mob {name!r} on that day" if name else "The mob is not named"
     raise InputError(f"{cause}. Choose from {listed([mob.mob for mob in named.values()])}.")
 
 

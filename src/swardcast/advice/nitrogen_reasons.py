@@ -1,7 +1,7 @@
 """Why nitrogen is advised or not. No sentence here has a unit, so each suits every farm."""
 
 from swardcast.advice.nitrogen_results import Cause
-from swardcast.advice.reasons import notes as walk_notes
+from swardcast.advice.reasons import walk_notes
 from swardcast.advice.view import View
 from swardcast.nitrogen.arithmetic import DAYS_APART
 from swardcast.nitrogen.rules import Rule
@@ -53,7 +53,7 @@ def reason(cause: Cause, rule: Rule) -> str:
 
 def notes(view: View, rule: Rule, counted: Tally, cause: Cause, *, short_soon: bool) -> list[str]:
     """Return what the manager should know before acting on the advice."""
-    found, on = walk_notes(view, []), view.inputs.on
+    found, on = walk_notes(view), view.inputs.on
     spread, prices = cause in ("deficit", "silage"), view.inputs.settings.nitrogen
     if cause in ("too late", "too risky") and not prices.silage_wanted_kg:
         found.append("Spare grass counts for nothing here. If you want silage, set how much.")

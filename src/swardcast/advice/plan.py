@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import groupby
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from swardcast.advice import reasons
 from swardcast.advice.allocation import regrowth_days
 from swardcast.advice.balance import LOOK_DAYS, STOCK_DAYS, WEEK
 from swardcast.advice.decisions import standing
-from swardcast.advice.feed import by_name, pasture_intake
+from swardcast.advice.feed import by_name
 from swardcast.advice.ground import Ground
 from swardcast.advice.projection import Leaves, Projection
 from swardcast.advice.results import Feed
@@ -47,7 +48,8 @@ def plan(view: View, days: int) -> results.Plan:
     action, reason = reasons.headline(verdict, schedule, supplements, balings)
     mob_days = _mob_days(schedule, stays)
     decisions = standing(inputs.shut, view.pins, inputs.book, inputs.on)
-    notes = ground.notes + reasons.notes(view, mob_days) + view.uncut_notes
+    notes = ground.notes + reasons.notes(view, mob_days, supplements, balings) + view.uncut_notes
+    demands = view.demands_ahead(range(days))
     return results.Plan(
         **view.heading,
         **view.weather_note,
@@ -61,7 +63,7 @@ def plan(view: View, days: int) -> results.Plan:
         target_cover=today.target_cover if today else None,
         residual=view.shown(ground.residual),
         growth=tenths(seen[:days].mean()),
-        demand=tenths(_demand(ground, days)),
+        demand=tenths(fmean(demands)) if demands else None,
         chance_short=projection.chance_short(),
         chance_short_unchanged=projection.chance_short(unchanged=True),
         rotation=_rotation(schedule, stays),
@@ -102,13 +104,6 @@ def _verdict(view: View, ground: Ground, today: Feed | None) -> results.Verdict:
     if not ground.mobs[0] and not view.coming_mobs:
         return "no mob"
     return "no stock out" if view.open_area_ha else "all shut"
-
-
-def _demand(ground: Ground, days: int) -> float | None:
-    """Return the mean demand of the mobs as they are entered."""
-    view = ground.view
-    eaten_kg = sum(pasture_intake(mob) for mobs in ground.mobs[:days] for mob in mobs)
-    return None if view.demand(view.inputs.on) is None else eaten_kg / days / view.open_area_ha
 
 
 def _moves(

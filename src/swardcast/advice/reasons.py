@@ -31,7 +31,7 @@ BALING = {
 _NOTHING_TO_PLAN = {
     "no walk": "Enter a walk to get a plan. Until then every cover is a guess.",
     "no mob": "Enter a mob (head and daily intake) to get a plan.",
-    "no stock out": "No stock are eating pasture. Update the mob when it goes out.",
+    "no stock out": "No stock are eating pasture today. A mob's record says when it goes out.",
     "all shut": "No paddock is open today, so the stock need other feed.",
 }
 _CARRY_ON = {
@@ -88,12 +88,26 @@ def rotation(days: float, targets: Targets, *, pinned: bool) -> str:
     return f"Faster than {usual}: the paddocks are light, so each day takes more ground."
 
 
-def notes(view: View, mob_days: Sequence[MobDay]) -> list[str]:
+def notes(
+    view: View,
+    mob_days: Sequence[MobDay],
+    supplements: Sequence[Supplement],
+    balings: Sequence[Baling],
+) -> list[str]:
     """Return what the manager should know before acting on the plan."""
     hungry = dict.fromkeys(row.mob for row in mob_days if row.unfed_kg > 0.05 * row.pasture_kg)
     found = [f"{mob} will be underfed: the pinned supplement leaves a gap." for mob in hungry]
+    pinned = any(row.pinned and row.kg_per_head for row in supplements)
+    if pinned and any(row.source == "plan" for row in balings):
+        found.append(
+            "The pinned supplement adds to the surplus. Feeding less costs less than baling."
+        )
+    check = " Check each paddock before you open it." if mob_days else ""
+    return found + [text + check for text in walk_notes(view)]
+
+
+def walk_notes(view: View) -> list[str]:
+    """Return the age of the last walk, if it is old."""
     walked = max((each.date for each in view.inputs.observations), default=view.inputs.on)
-    if (age := (view.inputs.on - walked).days) > STALE_WALK_DAYS:
-        check = " Check each paddock before you open it." if mob_days else ""
-        found.append(f"The last walk was {age} days ago.{check}")
-    return found
+    age = (view.inputs.on - walked).days
+    return [f"The last walk was {age} days ago."] if age > STALE_WALK_DAYS else []

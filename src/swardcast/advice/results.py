@@ -191,7 +191,7 @@ class Status(Result):
 
 
 class DayForecast(Part):
-    """The farm on a day ahead, with today's demand eaten daily."""
+    """The farm on a day ahead, with each day's demand eaten."""
 
     date: dt.date
     average_cover: int
@@ -215,7 +215,7 @@ class PaddockForecast(Part):
 
 
 class Forecast(Result):
-    """The days after `date`. `growth` is the mean over all of them.
+    """The days after `date`. `growth` and `demand` are the means over all of them.
 
     `last_measured` is the day of the farm's latest reading.
     """

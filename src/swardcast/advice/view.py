@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from math import hypot
 from statistics import fmean
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swardcast.advice.feed import by_name, demand_on, mobs_on
+from swardcast.advice.feed import demand_on, first_stocked, mobs_on, pasture_intake
 from swardcast.advice.results import NO_VERDICT_DAYS, Standing, heading_of
 from swardcast.advice.seasons import Targets, targets_on
 from swardcast.errors import InputError
@@ -223,6 +223,12 @@ class View:
         known = [*mobs_on(self.mobs, self.inputs.on), *self.coming_mobs]
         return [mobs_on(known, day) for day in days]
 
+    def demands_ahead(self, days: range) -> list[float]:
+        """Return demand on today's open area, counting today as 0: none with no mob or area."""
+        mobs = self.mobs_ahead(self.inputs.on + timedelta(day) for day in days)
+        known = any(mobs) and self.open_area_ha
+        return [sum(map(pasture_intake, each)) / self.open_area_ha for each in mobs if known]
+
     def mob_notes(self, end: date) -> list[str]:
         """Return a note of the mobs' records that take effect after today and before `end`."""
         coming = [mob for mob in self.coming_mobs if mob.date < end]
@@ -255,9 +261,7 @@ class View:
     @property
     def mobs_to_try(self) -> list[Mob]:
         """Each mob's record today, or its first to come if it has no stock until then."""
-        known = [*mobs_on(self.mobs, self.inputs.on), *sorted(self.coming_mobs)]
-        stocked_first = sorted(known, key=lambda mob: not mob.head)
-        return by_name({mob.mob: mob for mob in reversed(stocked_first)}.values())
+        return first_stocked([*self.mobs, *self.coming_mobs], self.inputs.on)
 
     def trying(self, head: Mapping[str, float], supplement: Mapping[str, float]) -> "View":
         """Return the same twin with other mob sizes, and supplement pinned, from today on.

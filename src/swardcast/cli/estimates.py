@@ -26,7 +26,7 @@ def forecast(
     days: Annotated[int, option("NUMBER", "How many days ahead.")] = 14,
     as_json: AsJson = False,
 ) -> None:
-    """Growth and cover in the days ahead, with today's mobs."""
+    """Growth and cover in the days ahead, with the mobs as entered."""
     from swardcast.cli.layout import forecast_text
 
     show(Farm(farm).forecast(on, days), forecast_text, as_json)

@@ -93,7 +93,7 @@ def forecast_text(forecast: Forecast, width: int) -> str:
         growth += "Enter a mob to set demand against it."
     else:
         balance = wording.balance(units, forecast.growth, demand)
-        growth += f"Demand, with today's mobs, is {units.whole(demand)}: {balance}."
+        growth += f"Demand, with the mobs as entered, is {units.whole(demand)}: {balance}."
     days = [
         [
             f"{row.date:%a} {day(row.date, forecast.date)}",

@@ -67,9 +67,7 @@ def _feed_less(budget: Budget, units: FeedUnits) -> str:
     if budget.supplement_kg and budget.surplus_left_kg > 0:
         if budget.supplement_kg + budget.supplement_change_kg > 0:
             what = "the rest" if budget.feeding else "as now"
-            said.append(
-                f"Keep feeding {what} until the surplus comes, or grass will run low first."
-            )
+            said.append(f"Keep feeding {what} until the surplus comes.")
         else:
             said.append(f"With none fed, {units.feed(budget.surplus_left_kg)} is still to spare.")
     return " ".join(said)

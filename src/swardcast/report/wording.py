@@ -101,7 +101,7 @@ def verdict(status: Status) -> Verdict:
     if feed is None:
         return Verdict(
             "No stock at pasture",
-            "Nothing is eating grass, so there is no target. Update the mob when it goes out.",
+            "Nothing is eating grass today, so there is no target until a mob's record has it out.",
         )
     if (status.date - measured).days > NO_VERDICT_DAYS:
         return Verdict("Walk needed", "The last walk is too old to give a verdict.")
@@ -324,5 +324,5 @@ def outlook(forecast: Forecast) -> str:
                 "the stock will need other feed."
             )
     else:
-        text += ", if nothing is grazed."
+        text += "." if forecast.demand else ", if nothing is grazed."
     return text

@@ -1,6 +1,6 @@
 """The ensemble run on into the future, on the same draws whatever is tried."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
@@ -27,22 +27,22 @@ class DayAhead(NamedTuple):
 
 
 def what_if(
-    inputs: Inputs, ensemble: Ensemble, today: Estimate, days: int, *, demand: float | None = None
+    inputs: Inputs, ensemble: Ensemble, today: Estimate, days: int, *, demand: Sequence[float] = ()
 ) -> Iterator[DayAhead]:
     """Run the days after `inputs.on`, leaving `ensemble` as it is.
 
-    With a `demand` [kg DM/ha/d], that much is eaten off the farm each day, from every paddock in
+    With a `demand` by day [kg DM/ha/d], that much is eaten off the farm, from every paddock in
     proportion. Without one, only grazings already in progress go on.
     """
     ensemble = deepcopy(replace(ensemble, checks=[]))
     stepper = Stepper(inputs, inputs.weather.ahead(inputs.on, days), draws_for(inputs))
     bare = BARE_SHARE * inputs.settings.residual_to_ground
     average = today.average_members
-    for _ in range(days):
+    for eaten in demand or [0.0] * days:
         growth = today.farm_mean(stepper.step(ensemble))
-        if demand:
+        if eaten:
             covers = ensemble.covers()
-            wanted = np.maximum(average + growth - demand, np.minimum(bare, average + growth))
+            wanted = np.maximum(average + growth - eaten, np.minimum(bare, average + growth))
             ensemble.set_covers(covers * (wanted / today.farm_mean(covers)))
         average = today.farm_mean(ensemble.covers())
         yield DayAhead(ensemble, average, growth)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Response
 
-from swardcast.advice.feed import mobs_on
+from swardcast.advice.feed import first_stocked, mobs_on
 from swardcast.api.entries import Saved
 from swardcast.api.record_fields import FIELDS
 from swardcast.farm.paddocks import PaddockBook
@@ -62,8 +62,9 @@ def paddock_names(visit: FarmVisit) -> list[str]:
         return [paddock.name for paddock in PaddockBook.read(stored).on(visit.today)]
 
 
-def present_mobs(visit: FarmVisit) -> list[Mob]:
-    """Return the latest record of each mob that the farm has today, the hungriest first."""
+def present_mobs(visit: FarmVisit, *, coming: bool = False) -> list[Mob]:
+    """Return the mobs that the farm has today, and perhaps those to come, the hungriest first."""
+    chosen = first_stocked if coming else mobs_on
     with visit.folder.store.snapshot() as stored:
-        mobs = [mob for mob in mobs_on(stored.read(Mob), visit.today) if mob.head]
+        mobs = [mob for mob in chosen(stored.read(Mob), visit.today) if mob.head]
     return sorted(mobs, key=lambda mob: (mob.housed, -mob.head * mob.intake_kg, mob.mob))

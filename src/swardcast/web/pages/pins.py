@@ -116,5 +116,8 @@ def _which(form: Typed) -> dict[str, Any]:
 
 
 def _page(visit: FarmVisit, **more: Any) -> Response:
-    mobs, pins = [each.mob for each in present_mobs(visit)], visit.farm.decisions().pins
+    mobs, pins = (
+        [each.mob for each in present_mobs(visit, coming=True)],
+        visit.farm.decisions().pins,
+    )
     return page(visit, "pins.html", pins=pins, mobs=mobs, paddocks=paddock_names(visit), **more)

@@ -57,7 +57,7 @@ def _pin_end(move: Move) -> dt.date:
 @pages.get("/plan/what-if")
 def what_if_page(visit: Visit, days: int = WHAT_IF_DAYS) -> Response:
     typed = visit.request.query_params
-    mobs = present_mobs(visit)
+    mobs = present_mobs(visit, coming=True)
     shown: dict[str, Any] = {"mobs": mobs, "typed": typed, "days": days}
     try:
         head = {m.mob: number(v, m.mob) for m in mobs if (v := text(typed, f"head {m.mob}"))}
