@@ -112,7 +112,7 @@ def test_damaged_tags_do_not_cost_the_photo(tmp_path, suffix):
     path = save(tmp_path / f"a{suffix}", sward().pixels[:120, :160], *details, **more)
     whole, random = path.read_bytes(), np.random.default_rng(0)
     start, length = whole.index(b"MM\0*"), len(tags(*details, **more).tobytes()) - 6
-    for _ in range(100):
+    for _ in range(600):
         damaged = np.frombuffer(whole, np.uint8).copy()
         damaged[start + random.integers(0, length, 3)] = random.integers(0, 14, 3)
         path.write_bytes(damaged)

@@ -260,7 +260,7 @@ def _decoded(image: Image.Image, share: float) -> Image.Image:
 def _exif(image: Image.Image) -> list[dict[int, Any]]:
     """Return the picture's tags, the camera's, and those of GPS. Damaged ones are left out."""
     groups: list[dict[int, Any]] = [{}, {}, {}]
-    with suppress(SyntaxError, ValueError, TypeError, struct.error):
+    with suppress(SyntaxError, ValueError, TypeError, LookupError, struct.error):
         exif = image.getexif()
         groups[0] = dict(exif)
         groups[1] = exif.get_ifd(ExifTags.IFD.Exif)
