@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 
 from swardcast.advice.feed import pasture_intake
 from swardcast.advice.view import Sensed, View
@@ -134,8 +134,8 @@ def _demand(mobs: list[records.Mob], book: PaddockBook) -> dict[date, float]:
     """Return demand on the whole farm from each day on which a mob changed. [kg DM/ha/d]"""
     latest: dict[str, records.Mob] = {}
     eaten_kg = {}
-    for mob in mobs:
-        latest[mob.mob] = mob
-        eaten_kg[mob.date] = sum(map(pasture_intake, latest.values()))
+    for day, changed in groupby(mobs, lambda mob: mob.date):
+        latest |= {mob.mob: mob for mob in changed}
+        eaten_kg[day] = sum(map(pasture_intake, latest.values()))
     areas = zip(eaten_kg, book.areas_ha(eaten_kg), strict=True)
     return {day: eaten_kg[day] / (area_ha or 1) for day, area_ha in areas}
